@@ -1,0 +1,4 @@
+export { installClient } from "./install.ts";
+export { createMachine, type Machine } from "./machine.ts";
+export { call, type Model, type Script, startModel } from "./model.ts";
+export { openWindow } from "./window.ts";
