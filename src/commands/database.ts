@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Config } from "../core/config.ts";
+import { StartupError } from "../core/errors.ts";
+import { clusterDirIn, defaultDataDir } from "../db/private-cluster/folders.ts";
+import { openPrivateCluster } from "../db/private-cluster/index.ts";
+
+export const dataDirOf = ({ dataDir }: Config) => (dataDir ? resolve(expandHome(dataDir)) : defaultDataDir());
+
+// An env file or a service unit passes "~" on as it is.
+const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, () => homedir());
+
+/**
+ * The database that the settings name: DATABASE_URL's, or else the private one, which runs until `close`.
+ * Without `create`, a private database that does not exist yet is an error, as it means a setting was forgotten.
+ */
+export async function openDatabase(config: Config, { create = false } = {}) {
+  if (config.databaseUrl) return { url: config.databaseUrl, close: async () => {} };
+  if (config.databaseDirectUrl) {
+    throw new StartupError("Bad setting DATABASE_DIRECT_URL: it works only together with DATABASE_URL");
+  }
+  const dataDir = dataDirOf(config);
+  if (!create && !existsSync(clusterDirIn(dataDir))) {
+    throw new StartupError(
+      `There is no database in ${dataDir}. Use the DATABASE_URL or BROKER_DATA_DIR that the server uses, ` +
+        'as the same user, or run "agent-broker serve" first.',
+    );
+  }
+  return openPrivateCluster(dataDir, { onRestartFailed: (error) => console.error(String(error)) });
+}
