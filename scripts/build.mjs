@@ -1,5 +1,5 @@
-import { chmod, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -12,12 +12,17 @@ const bundles = [
 ];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const shared = { absWorkingDir: process.cwd(), bundle: true, format: "esm", metafile: true, logLevel: "warning" };
+const shared = { absWorkingDir: process.cwd(), bundle: true, format: "esm", write: false, logLevel: "warning" };
 const results = await Promise.all(bundles.map((bundle) => build({ ...shared, ...bundle })));
-await chmod("dist/main.js", 0o755);
+const files = results.flatMap((result) => result.outputFiles);
 
-// Old chunks go afterwards, one by one: emptying dist first would break a program that is running from it.
-const written = new Set(results.flatMap(({ metafile }) => Object.keys(metafile.outputs).map((path) => join(path))));
+// Only what changed is touched, so a build neither disturbs a running broker nor needs to own an up-to-date checkout.
+for (const { path, contents, text } of files) {
+  if ((await readFile(path).catch(() => undefined))?.equals(contents)) continue;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
 for (const name of await readdir("dist")) {
-  if (name.endsWith(".js") && !written.has(join("dist", name))) await rm(join("dist", name), { force: true });
+  const path = resolve("dist", name);
+  if (name.endsWith(".js") && !files.some((file) => file.path === path)) await rm(path, { force: true });
 }
