@@ -10,9 +10,9 @@ const command = installCommand();
 
 if (!usesAnotherServer && command && !(await findPrograms(await chooseAccount(clusterDirIn(defaultDataDir()))))) {
   console.error(`No Postgres was found. Installing it with:\n\n  ${command}\n`);
-  await prepareDataDir(defaultDataDir());
   // When root installs it, another account runs it.
   process.umask(0o022);
+  await prepareDataDir(defaultDataDir());
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   const { status } = spawnSync(command, { shell: true, env, stdio: ["inherit", 2, 2] });
   if (status !== 0) {

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { execa } from "execa";
 import { StartupError } from "../../core/errors.ts";
 
@@ -22,15 +23,22 @@ export async function chooseAccount(clusterDir: string): Promise<Account> {
   );
 }
 
-/** Runs a program as the account, away from this process's secrets and from any PG* variable that would redirect it. */
-export function runAs(account: Account, program: string, args: string[], clusterDir?: string) {
+/** Keeps Postgres away from this process's secrets, and from any PG* variable that would redirect it. */
+const cleanEnv = () => ({ PATH: "/usr/bin:/bin", LC_ALL: "C", LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH });
+
+/** Runs one of Postgres's programs as the account, on the cluster in `dir` if one is given. */
+export async function runAs(account: Account, program: string, args: string[], dir?: string) {
+  // The account may be shut out of a folder above the data, such as root's home. On Linux it is handed the data's
+  // folder already open, so that nothing else has to be opened up for it.
+  const handle = dir && account.uid !== undefined && process.platform === "linux" ? await open(dir) : undefined;
   return execa(program, args, {
     ...account,
-    cwd: clusterDir ?? "/",
+    cwd: handle ? "/" : (dir ?? "/"),
     // The folder travels in PGDATA because pg_ctl would pass a -D argument through a shell.
-    env: { PATH: "/usr/bin:/bin", LC_ALL: "C", LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, PGDATA: clusterDir },
+    env: { ...cleanEnv(), PGDATA: handle ? "/proc/self/fd/3" : dir },
     extendEnv: false,
-    stdin: "ignore",
+    // execa's types admit only small descriptor numbers.
+    stdio: ["ignore", "pipe", "pipe", (handle?.fd as 3 | undefined) ?? "ignore"],
     reject: false,
-  });
+  }).finally(() => handle?.close());
 }

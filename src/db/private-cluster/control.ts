@@ -46,7 +46,7 @@ export async function startPostgres(cluster: Cluster, maxConnections: number) {
   const settings = {
     listen_addresses: "",
     port: 5432,
-    unix_socket_directories: cluster.socketDir,
+    unix_socket_directories: cluster.socketDir === cluster.dir ? "." : cluster.socketDir,
     max_connections: maxConnections,
     // By default a failed statement is logged with its values, and those are people's messages.
     log_min_error_statement: "panic",
@@ -54,16 +54,9 @@ export async function startPostgres(cluster: Cluster, maxConnections: number) {
     log_min_messages: "fatal",
   };
   const options = Object.entries(settings).map(([name, value]) => `-c ${name}=${value}`);
-  const result = await pgCtl(
-    cluster,
-    "start",
-    "--wait",
-    "--timeout=600",
-    "-l",
-    "postgres.log",
-    "-o",
-    options.join(" "),
-  );
+  // pg_ctl puts this name in a shell command, between double quotes.
+  const logFile = "$PGDATA/postgres.log";
+  const result = await pgCtl(cluster, "start", "--wait", "--timeout=600", "-l", logFile, "-o", options.join(" "));
   if (!result.failed) return undefined;
   const log = await readFile(join(cluster.dir, "postgres.log"), "utf8").catch(() => "");
   return log.trim().split("\n").slice(-4).join("\n") || result.stderr;

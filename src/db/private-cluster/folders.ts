@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { chmod, lchown, lstat, mkdir, readdir, realpath, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { chmod, lchown, lstat, mkdir, realpath } from "node:fs/promises";
+import { join } from "node:path";
 import envPaths from "env-paths";
 import { StartupError } from "../../core/errors.ts";
-import { type Account, isRoot, runAs } from "./account.ts";
+import { type Account, isRoot } from "./account.ts";
 
 export const socketName = ".s.PGSQL.5432";
 /** macOS allows 103 bytes, Linux 107. */
@@ -17,34 +17,9 @@ export const clusterDirIn = (dataDir: string) => join(dataDir, "postgres");
 
 /** Creates the data folder if need be, and returns its real path. */
 export async function prepareDataDir(dataDir: string) {
-  if (!isRoot()) {
-    await mkdir(dataDir, { recursive: true, mode: 0o700 });
-    return realpath(dataDir);
-  }
-  // Postgres's account has to pass through these folders. Everything inside them is closed to others.
-  const umask = process.umask(0o066);
-  await mkdir(dataDir, { recursive: true }).finally(() => process.umask(umask));
-  const { mode } = await stat(dataDir);
-  if (!(mode & 0o001) && (await holdsOnlyOurs(dataDir))) await chmod(dataDir, mode | 0o011);
+  // Root's may hold Postgres's programs, which another account runs. That account may pass through it, but not look.
+  await mkdir(dataDir, { recursive: true, mode: isRoot() ? 0o711 : 0o700 });
   return realpath(dataDir);
-}
-
-/** A folder that holds anything else, such as a home folder, was closed for a reason and is never opened up. */
-async function holdsOnlyOurs(dataDir: string) {
-  return (await readdir(dataDir)).every((name) => /^(postgres(-programs|\.new-\w+)?|agent-token)$/.test(name));
-}
-
-export async function checkReachable(dataDir: string, account: Account) {
-  if (account.uid === undefined) return;
-  let closed: string | undefined;
-  for (let dir = dataDir; dir !== "/" && (await runAs(account, "test", ["-x", dir])).failed; dir = dirname(dir)) {
-    closed = dir;
-  }
-  if (!closed) return;
-  throw new StartupError(
-    `Postgres does not run as root, and the account it uses instead (uid ${account.uid}) may not enter ${closed}. ` +
-      "Set BROKER_DATA_DIR to a folder outside it, such as /var/lib/agent-broker, or start as another user.",
-  );
 }
 
 export async function handOver(path: string, { uid, gid }: Account) {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StartupError } from "../../core/errors.ts";
 import { chooseAccount } from "./account.ts";
 import { type Cluster, createCluster, majorVersionOf, startPostgres, stopPostgres, superuser } from "./control.ts";
-import { checkReachable, clusterDirIn, prepareDataDir, prepareSocketDir, socketDirOf, socketName } from "./folders.ts";
+import { clusterDirIn, prepareDataDir, prepareSocketDir, socketDirOf, socketName } from "./folders.ts";
 import { type Lease, takeLease } from "./lease.ts";
 import { requirePrograms } from "./programs.ts";
 
@@ -76,7 +76,6 @@ async function prepareCluster(givenDir: string): Promise<Cluster> {
   const account = await chooseAccount(dir);
   const major = await majorVersionOf(dir);
   const programs = await requirePrograms(account, dir, major);
-  await checkReachable(dataDir, account);
   const cluster = { dir, socketDir: socketDirOf(dir), programs, account };
   if (!major) await createCluster(cluster);
   return cluster;
