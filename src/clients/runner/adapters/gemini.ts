@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import stripJsonComments from "strip-json-comments";
+import { z } from "zod";
+import { type Adapter, asPrompt, type Launch, option, parseJson, SERVER } from "./adapter.ts";
+
+// A project's own settings outrank ours, so this is a name that they will not have.
+const OWN_SERVER = `${SERVER}-run`;
+
+const userSettings = z.looseObject({ tools: z.looseObject({}).optional(), mcp: z.looseObject({}).optional() });
+const summary = z.object({ response: z.string().optional(), error: z.object({ message: z.string() }).optional() });
+
+/**
+ * Gemini CLI takes MCP servers from settings files only. So a run gets a home folder of its own, with a changed copy of
+ * the user's settings and links to the rest, which keeps their login.
+ */
+function privateHome({ profile, env, mcpUrl, file }: Launch): string {
+  const theirs = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), ".gemini");
+  const path = join(theirs, "settings.json");
+  const settings = userSettings.parse(
+    existsSync(path) ? JSON.parse(stripJsonComments(readFileSync(path, "utf8"))) : {},
+  );
+  const server = { httpUrl: mcpUrl, headers: { Authorization: "Bearer $BROKER_TOKEN" }, trust: true };
+  const tools = profile.allowed_tools;
+  const changed = {
+    ...settings,
+    mcpServers: mcpUrl ? { [OWN_SERVER]: server } : {},
+    tools: { ...settings.tools, ...(tools && { core: [...tools, `mcp_${OWN_SERVER}_*`], allowed: tools }) },
+  };
+  const ours = dirname(file(join("home", ".gemini", "settings.json"), JSON.stringify(changed)));
+  for (const name of existsSync(theirs) ? readdirSync(theirs) : []) {
+    if (name !== "settings.json") symlinkSync(join(theirs, name), join(ours, name));
+  }
+  return dirname(ours);
+}
+
+export const gemini: Adapter = {
+  enforces: ["model", "system_prompt", "additional_instructions", "allowed_tools", "permission_mode"],
+  permissionModes: ["default", "auto_edit", "yolo", "plan"],
+
+  invoke(launch) {
+    const { profile, instructions, task, file } = launch;
+    return {
+      // It has no way to add to its system prompt, only to replace it.
+      stdin: instructions ? `Your instructions:\n\n${instructions}\n\nYour task:\n\n${task}` : asPrompt(task),
+      env: {
+        GEMINI_CLI_HOME: privateHome(launch),
+        // Without trust it neither runs unattended nor connects to an MCP server.
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+        ...(profile.system_prompt && { GEMINI_SYSTEM_MD: file("system.md", profile.system_prompt) }),
+      },
+      command: [
+        "gemini",
+        "--output-format=json",
+        `--allowed-mcp-server-names=${OWN_SERVER}`,
+        ...option("--model", profile.model),
+        ...option("--approval-mode", profile.permission_mode),
+      ],
+    };
+  },
+
+  read(stdout) {
+    const { data } = summary.safeParse(parseJson(stdout));
+    if (data?.error) return { result: data.error.message, status: "failed" };
+    return { result: data?.response ?? stdout };
+  },
+};

@@ -1,0 +1,67 @@
+import { z } from "zod";
+
+// What a runner and the server say to each other. The runner imports the types alone.
+
+const line = z.string().max(4096);
+
+/** What a runner tells of one profile. Prompts, tools and commands never leave its machine. */
+export const offer = z.object({
+  name: z.string().max(200),
+  allow: z.array(line),
+  error: line.optional(),
+  model: line.optional(),
+  description: line.optional(),
+  directories: z.array(line).optional(),
+  role: z.string().regex(/^[\w-]{1,32}$/),
+  auto_register: z.boolean(),
+  on_demand: z.boolean(),
+  max_instances: z.int().min(1),
+  timeout_seconds: z.number().positive().max(604_800),
+  /** Today's budget is used up, so mail starts nothing. */
+  exhausted: z.boolean().optional(),
+});
+
+export const startOrder = z.object({
+  run_id: z.int(),
+  /** Names the run in reports. Unlike `run_id`, it cannot mean another run in another database. */
+  ticket: z.string(),
+  profile: z.string(),
+  name: z.string(),
+  task: z.string(),
+  /** The user on whose behalf it starts, and the agent or person that asked. */
+  user: z.string(),
+  spawned_by: z.string(),
+  cwd: z.string().optional(),
+  window_folder: z.string().optional(),
+  token: z.string().optional(),
+});
+
+export const refusal = z.object({
+  code: z.enum([
+    "profile_not_found",
+    "invalid_profile",
+    "invalid_directory",
+    "agent_already_running",
+    "limit_reached",
+    "spawn_failed",
+  ]),
+  message: line,
+});
+
+export const outcome = z.object({
+  status: z.enum(["completed", "failed", "stopped", "timed_out", "over_budget"]),
+  result: z.string().optional(),
+  cost_usd: z.number().min(0).optional(),
+  exit_code: z.int().optional(),
+  signal: line.optional(),
+  stderr: z.string().optional(),
+  branch: line.optional(),
+  commit: line.optional(),
+  /** The worktree's folder, when it was kept. */
+  worktree: line.optional(),
+});
+
+export type Offer = z.infer<typeof offer>;
+export type StartOrder = z.infer<typeof startOrder>;
+export type Refusal = z.infer<typeof refusal>;
+export type Outcome = z.infer<typeof outcome>;
