@@ -22,7 +22,10 @@ const keysOf = (node: unknown) => (isMap(node) ? node.items.map((pair) => String
 const repeated = (keys: string[]) => keys.filter((key, index) => keys.indexOf(key) !== index);
 
 function parse(bytes: Uint8Array): Entry[] {
-  const text = legacyHookDecode(bytes).replace(/\r\n?/g, "\n");
+  const text = legacyHookDecode(bytes)
+    .replace(/\r\n?/g, "\n")
+    // Text copied from a web page has no-break spaces where YAML needs plain ones.
+    .replace(/^[ \u00a0]*(?:[\w-]+:\u00a0+)?/gm, (start) => start.replaceAll("\u00a0", " "));
   const garbled = text.split("\n").findIndex((line) => /[\uFFFD\0]/.test(line));
   if (garbled >= 0) throw new Error(`line ${garbled + 1} is not UTF-8; save the file as UTF-8`);
 

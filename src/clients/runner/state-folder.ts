@@ -2,15 +2,14 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writePrivateFile } from "../../core/private-file.ts";
 
 export function readJson<Value>(path: string): Value | undefined {
   return statSync(path, { throwIfNoEntry: false }) && JSON.parse(readFileSync(path, "utf8"));
 }
 
 /** On disk, whole, when this returns. */
-export const writeJson = (path: string, value: unknown) =>
-  writeFileAtomic.sync(path, JSON.stringify(value), { mode: 0o600 });
+export const writeJson = (path: string, value: unknown) => writePrivateFile(path, JSON.stringify(value));
 
 const heldHere = new Set<string>();
 
