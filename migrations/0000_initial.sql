@@ -1,0 +1,191 @@
+CREATE TYPE "public"."delivery_state" AS ENUM('waiting', 'seen', 'acked', 'expired');--> statement-breakpoint
+CREATE TABLE "agents" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "agents_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"workspace_id" integer NOT NULL,
+	"user_id" integer NOT NULL,
+	"name" text NOT NULL,
+	"key" text,
+	"person" boolean DEFAULT false NOT NULL,
+	"role" text NOT NULL,
+	"strict" boolean DEFAULT false NOT NULL,
+	"status" text DEFAULT 'idle' NOT NULL,
+	"note" text,
+	"repo" text,
+	"metadata" json,
+	"session" text,
+	"last_seen" timestamp with time zone NOT NULL,
+	"left_at" timestamp with time zone,
+	"paused_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "displaced_sessions" (
+	"user_id" integer NOT NULL,
+	"session" text NOT NULL,
+	"agent" text NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	CONSTRAINT "displaced_sessions_user_id_session_pk" PRIMARY KEY("user_id","session")
+);
+--> statement-breakpoint
+CREATE TABLE "idempotency_keys" (
+	"agent_id" integer NOT NULL,
+	"operation" text NOT NULL,
+	"key" text NOT NULL,
+	"fingerprint" text NOT NULL,
+	"result" json NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	CONSTRAINT "idempotency_keys_agent_id_operation_key_pk" PRIMARY KEY("agent_id","operation","key")
+);
+--> statement-breakpoint
+CREATE TABLE "counters" (
+	"workspace_id" integer NOT NULL,
+	"name" text NOT NULL,
+	"value" bigint NOT NULL,
+	CONSTRAINT "counters_workspace_id_name_pk" PRIMARY KEY("workspace_id","name")
+);
+--> statement-breakpoint
+CREATE TABLE "secrets" (
+	"name" text PRIMARY KEY NOT NULL,
+	"value" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tokens" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "tokens_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"workspace_id" integer NOT NULL,
+	"number" bigint NOT NULL,
+	"user_id" integer NOT NULL,
+	"hash" text,
+	"scope" text NOT NULL,
+	"kind" text NOT NULL,
+	"agent_id" integer,
+	"parent_id" integer,
+	"label" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone,
+	"revoked_at" timestamp with time zone,
+	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "users_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"workspace_id" integer NOT NULL,
+	"name" text NOT NULL,
+	"key" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"removed_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "workspaces" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "workspaces_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"name" text NOT NULL,
+	"key" text NOT NULL,
+	"paused_at" timestamp with time zone,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "workspaces_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "channel_members" (
+	"channel_id" integer NOT NULL,
+	"agent_id" integer NOT NULL,
+	"wake" boolean NOT NULL,
+	CONSTRAINT "channel_members_channel_id_agent_id_pk" PRIMARY KEY("channel_id","agent_id")
+);
+--> statement-breakpoint
+CREATE TABLE "channels" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "channels_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"workspace_id" integer NOT NULL,
+	"name" text NOT NULL,
+	"key" text NOT NULL,
+	"purpose" text,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "inbox" (
+	"workspace_id" integer NOT NULL,
+	"message_id" bigint NOT NULL,
+	"agent_id" integer NOT NULL,
+	"state" "delivery_state" DEFAULT 'waiting' NOT NULL,
+	"direct" boolean NOT NULL,
+	"wakes" boolean NOT NULL,
+	"expires_at" timestamp with time zone,
+	"topic" text,
+	CONSTRAINT "inbox_workspace_id_message_id_agent_id_pk" PRIMARY KEY("workspace_id","message_id","agent_id")
+);
+--> statement-breakpoint
+CREATE TABLE "messages" (
+	"workspace_id" integer NOT NULL,
+	"id" bigint NOT NULL,
+	"sender_id" integer,
+	"sender_user_id" integer,
+	"sender" text NOT NULL,
+	"owner" text NOT NULL,
+	"address" text NOT NULL,
+	"direct" boolean NOT NULL,
+	"recipient_id" integer,
+	"recipient_user_id" integer,
+	"held_for" text,
+	"channel_id" integer,
+	"content" text NOT NULL,
+	"folded" text,
+	"size" integer NOT NULL,
+	"type" text,
+	"reply_to" bigint,
+	"thread_id" bigint,
+	"sent_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone,
+	CONSTRAINT "messages_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "alerts" (
+	"workspace_id" integer NOT NULL,
+	"id" bigint NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"kind" text NOT NULL,
+	"text" text NOT NULL,
+	"user_id" integer,
+	"agent" text,
+	CONSTRAINT "alerts_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "audit_log" (
+	"workspace_id" integer NOT NULL,
+	"id" bigint NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"actor" text NOT NULL,
+	"action" text NOT NULL,
+	"details" json NOT NULL,
+	CONSTRAINT "audit_log_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
+ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "agents" ADD CONSTRAINT "agents_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "displaced_sessions" ADD CONSTRAINT "displaced_sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "counters" ADD CONSTRAINT "counters_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tokens" ADD CONSTRAINT "tokens_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tokens" ADD CONSTRAINT "tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "users" ADD CONSTRAINT "users_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_channel_id_channels_id_fk" FOREIGN KEY ("channel_id") REFERENCES "public"."channels"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "channels" ADD CONSTRAINT "channels_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "alerts" ADD CONSTRAINT "alerts_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "agents_name" ON "agents" USING btree ("workspace_id","key");--> statement-breakpoint
+CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id");--> statement-breakpoint
+CREATE INDEX "agents_user" ON "agents" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "agents_present" ON "agents" USING btree ("workspace_id",lower("role")) WHERE "agents"."left_at" is null and not "agents"."person";--> statement-breakpoint
+CREATE INDEX "agents_left" ON "agents" USING btree ("left_at") WHERE "agents"."left_at" is not null and "agents"."key" is not null;--> statement-breakpoint
+CREATE INDEX "displaced_sessions_age" ON "displaced_sessions" USING btree ("at");--> statement-breakpoint
+CREATE INDEX "idempotency_keys_age" ON "idempotency_keys" USING btree ("at");--> statement-breakpoint
+CREATE UNIQUE INDEX "tokens_number" ON "tokens" USING btree ("workspace_id","number");--> statement-breakpoint
+CREATE INDEX "tokens_user" ON "tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "tokens_parent" ON "tokens" USING btree ("parent_id");--> statement-breakpoint
+CREATE INDEX "tokens_agent" ON "tokens" USING btree ("agent_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "users_name" ON "users" USING btree ("workspace_id","key");--> statement-breakpoint
+CREATE INDEX "channel_members_agent" ON "channel_members" USING btree ("agent_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "channels_name" ON "channels" USING btree ("workspace_id","key");--> statement-breakpoint
+CREATE INDEX "inbox_unread" ON "inbox" USING btree ("agent_id","state","direct" DESC NULLS FIRST,"message_id","expires_at") WHERE "inbox"."state" in ('waiting', 'seen');--> statement-breakpoint
+CREATE INDEX "inbox_expiring" ON "inbox" USING btree ("expires_at") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."expires_at" is not null;--> statement-breakpoint
+CREATE INDEX "inbox_topic" ON "inbox" USING btree ("topic","workspace_id") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."topic" is not null;--> statement-breakpoint
+CREATE INDEX "messages_channel" ON "messages" USING btree ("channel_id","id") WHERE "messages"."channel_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_pair" ON "messages" USING btree ("recipient_id","sender_id","id") WHERE "messages"."recipient_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_thread" ON "messages" USING btree ("workspace_id","thread_id","id") WHERE "messages"."thread_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;

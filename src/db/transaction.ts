@@ -1,0 +1,62 @@
+import type { Hint } from "../core/bus.ts";
+import { HINT_CHANNEL } from "./listener.ts";
+import { type Lock, takeLock, transactionSettings } from "./locks.ts";
+import { type Db, type Queries, queriesOn, type Statement } from "./pool.ts";
+
+/** Inside a transaction, query through it alone: waiting for a second connection can exhaust the pool. */
+export interface Tx extends Queries {
+  /** Tells every instance of a change, if it commits. */
+  hint(hint: Hint): void;
+  /** Adds statements to the commit's own round trip, so that a lock they take is not held across the network. */
+  atCommit(statements: () => Statement[]): void;
+}
+
+type Work<T> = (tx: Tx) => Promise<T>;
+
+export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock; workspace: number }): Promise<T> {
+  const sql = await db.sql.reserve();
+  const hints: Hint[] = [];
+  const closing: (() => Statement[])[] = [];
+  const tx: Tx = { ...queriesOn(sql), hint: (hint) => hints.push(hint), atCommit: (last) => closing.push(last) };
+  try {
+    await sql.batch([
+      sql`begin`,
+      transactionSettings(sql),
+      ...(held ? [takeLock(sql, held.lock, held.workspace)] : []),
+    ]);
+    const result = await work(tx);
+    const last = closing.flatMap((statements) => statements());
+    if (hints.length > 0) {
+      const payloads = hints.map((hint) => JSON.stringify(hint));
+      last.push(sql`select pg_notify(${HINT_CHANNEL}, payload) from unnest(${payloads}::text[]) payload`);
+    }
+    const answers = await sql.batch([...last, sql`commit`]);
+    // Postgres answers the commit of a failed transaction with a rollback, not an error.
+    if (answers.at(-1)?.command !== "COMMIT") throw new Error("The transaction was rolled back");
+    for (const hint of hints) db.bus.invalidate(hint);
+    return result;
+  } catch (error) {
+    await sql`rollback`.catch(() => {});
+    throw error;
+  } finally {
+    sql.release();
+  }
+}
+
+const queues = new WeakMap<Db, Map<string, Promise<unknown>>>();
+
+/**
+ * A transaction under one of a workspace's locks. Callers queue in the process before they take a connection, so that
+ * a busy workspace cannot fill the pool.
+ */
+export function withLock<T>(db: Db, lock: Lock, workspace: number, work: Work<T>): Promise<T> {
+  const tails = queues.get(db) ?? new Map<string, Promise<unknown>>();
+  queues.set(db, tails);
+  const key = `${lock}:${workspace}`;
+  const result = (tails.get(key) ?? Promise.resolve()).then(() => transaction(db, work, { lock, workspace }));
+  const tail: Promise<unknown> = result.catch(() => {}).then(() => tails.get(key) === tail && tails.delete(key));
+  tails.set(key, tail);
+  return result;
+}
+
+export const withBoard = <T>(db: Db, workspace: number, work: Work<T>) => withLock(db, "board", workspace, work);
