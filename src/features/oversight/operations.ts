@@ -1,0 +1,2 @@
+export { listAlerts } from "./list-alerts.ts";
+export { listAudit } from "./list-audit.ts";
