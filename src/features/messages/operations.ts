@@ -1,0 +1,5 @@
+export { ackMessage } from "./ack-message.ts";
+export { getHistory } from "./get-history.ts";
+export { pollMessages } from "./poll-messages.ts";
+export { purgeHistory } from "./purge-history.ts";
+export { sendMessage } from "./send-message.ts";
