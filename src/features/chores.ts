@@ -1,0 +1,20 @@
+import { forgetIdempotencyKeys } from "./agents/idempotency.ts";
+import { writeLastSeen } from "./agents/last-seen.ts";
+import { forgetDisplacedSessions } from "./agents/sessions.ts";
+import type { Chore } from "./broker.ts";
+import { expireMail } from "./inbox/expiry.ts";
+import { expireHeldMail } from "./inbox/held.ts";
+import { wakeMissedWaiters } from "./inbox/waiters.ts";
+import { pruneAgents } from "./presence/prune.ts";
+import { sweepStaleAgents } from "./presence/sweep-stale.ts";
+
+export const chores: Chore[] = [
+  writeLastSeen,
+  sweepStaleAgents,
+  expireHeldMail,
+  expireMail,
+  pruneAgents,
+  wakeMissedWaiters,
+  forgetIdempotencyKeys,
+  forgetDisplacedSessions,
+];

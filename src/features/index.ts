@@ -1,0 +1,29 @@
+import * as admin from "./admin/operations.ts";
+import * as channels from "./channels/operations.ts";
+import * as messages from "./messages/operations.ts";
+import type { Operation } from "./operation.ts";
+import * as oversight from "./oversight/operations.ts";
+import * as presence from "./presence/operations.ts";
+
+const declared = {
+  ...presence,
+  ...messages,
+  ...channels,
+  ...admin,
+  ...oversight,
+};
+
+/** Any operation, with its exact types. */
+export type Declared = (typeof declared)[keyof typeof declared];
+
+export const operations = Object.values(declared) as Operation[];
+
+export const operationNamed = new Map(operations.map((operation) => [operation.name, operation]));
+
+export interface Prompt {
+  name: string;
+  description: string;
+  text: string;
+}
+
+export const prompts: Prompt[] = [];

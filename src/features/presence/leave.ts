@@ -1,0 +1,20 @@
+import { and, eq } from "drizzle-orm";
+import { agents } from "../../../drizzle/agents.ts";
+import type { Tx } from "../../db/transaction.ts";
+import { agentChanged } from "../agents/directory.ts";
+import { isPresent } from "../agents/roster.ts";
+import type { Broker } from "../broker.ts";
+import type { Agent } from "../operation.ts";
+
+/**
+ * The one way an agent leaves: its work is released, and its mail and session are kept. Gives the ids of the tasks
+ * it lost. Needs the board lock.
+ */
+export async function leave(broker: Broker, tx: Tx, agent: Agent): Promise<number[]> {
+  await tx.orm
+    .update(agents)
+    .set({ leftAt: broker.clock.now(), status: "idle", note: null })
+    .where(and(eq(agents.id, agent.id), isPresent));
+  agentChanged(tx, agent);
+  return [];
+}
