@@ -1,0 +1,26 @@
+import { Hono } from "hono";
+import { BrokerError } from "../core/errors.ts";
+import { asBrokerError } from "../dispatch/shape-answer.ts";
+import type { Broker } from "../features/broker.ts";
+import { apiRoutes } from "./api.ts";
+import { eventRoutes } from "./events.ts";
+import { type Env, errorResponse, ownOriginOnly } from "./guards.ts";
+import { healthRoutes } from "./health.ts";
+import { openApiDocument } from "./openapi.ts";
+
+export function createApp(broker: Broker, port: number) {
+  let openApi: object | undefined;
+  return new Hono<Env>()
+    .use(ownOriginOnly(broker, port))
+    .route("/api/v1", apiRoutes(broker))
+    .route("/api/v1", eventRoutes(broker))
+    .get("/api/v1/openapi.json", (c) => {
+      openApi ??= openApiDocument(broker.url);
+      return c.json(openApi);
+    })
+    .route("/", healthRoutes(broker))
+    .notFound((c) =>
+      errorResponse(c, new BrokerError("not_found", "Nothing is here. Use /mcp, or POST /api/v1/<operation>.")),
+    )
+    .onError((error, c) => errorResponse(c, asBrokerError(error, broker.log)));
+}

@@ -1,0 +1,25 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+
+/** Longer than the idle limit of common proxies, so that they never reuse a connection as it closes. */
+const KEEP_ALIVE_MS = 75_000;
+const DRAIN_MS = 20_000;
+
+export async function listen(host: string, port: number) {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  await once(server.listen({ host, port, backlog: 4096 }), "listening");
+  return {
+    server,
+    port: (server.address() as AddressInfo).port,
+    /** Takes no new connection, and closes each open one as soon as its request is answered. */
+    async drain() {
+      const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
+      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      server.prependListener("request", (_request, response) => response.setHeader("connection", "close"));
+      await once(server.close(), "close");
+      clearInterval(closeIdle);
+      clearTimeout(deadline);
+    },
+  };
+}
