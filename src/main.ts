@@ -6,6 +6,16 @@ import { StartupError } from "./core/errors.ts";
 // Every action imports its code when it runs. A static import here would slow down every other command.
 const program = new Command("agent-broker").description(manifest.description).version(manifest.version);
 
+program
+  .command("serve")
+  .description("run the broker, on a private Postgres or on DATABASE_URL")
+  .action(async () => (await import("./commands/serve.ts")).serve());
+
+program
+  .command("admin-token")
+  .description("print a new admin token, straight from the database")
+  .action(async () => (await import("./commands/admin-token.ts")).adminToken());
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import postgres from "postgres";
 import type { Config } from "../core/config.ts";
 import { StartupError } from "../core/errors.ts";
 import { clusterDirIn, defaultDataDir } from "../db/private-cluster/folders.ts";
@@ -16,7 +17,11 @@ const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, () => homedir())
  * Without `create`, a private database that does not exist yet is an error, as it means a setting was forgotten.
  */
 export async function openDatabase(config: Config, { create = false } = {}) {
-  if (config.databaseUrl) return { url: config.databaseUrl, close: async () => {} };
+  if (config.databaseUrl) {
+    await checkConnects("DATABASE_URL", config.databaseUrl);
+    if (config.databaseDirectUrl) await checkConnects("DATABASE_DIRECT_URL", config.databaseDirectUrl);
+    return { url: config.databaseUrl, close: async () => {} };
+  }
   if (config.databaseDirectUrl) {
     throw new StartupError("Bad setting DATABASE_DIRECT_URL: it works only together with DATABASE_URL");
   }
@@ -28,4 +33,15 @@ export async function openDatabase(config: Config, { create = false } = {}) {
     );
   }
   return openPrivateCluster(dataDir, { onRestartFailed: (error) => console.error(String(error)) });
+}
+
+/** Tries a URL once, so that a wrong one is reported under its setting's name. The driver's reasons hold no password. */
+async function checkConnects(setting: string, url: string) {
+  try {
+    const sql = postgres(url, { max: 1, connect_timeout: 10, prepare: false, fetch_types: false });
+    await sql`select 1`.finally(() => sql.end({ timeout: 0 }));
+  } catch (error) {
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new StartupError(`Cannot connect to the database in ${setting}: ${message || code}`);
+  }
 }

@@ -1,0 +1,56 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Login, loginPath, readSavedLogin, saveLogin } from "../clients/login.ts";
+import { writePrivateFile } from "../core/private-file.ts";
+import { issueLocalToken } from "../features/auth/bootstrap.ts";
+import type { RunningServer } from "../server.ts";
+
+/**
+ * Gives the owner of a private database an admin login for the CLI and a token for their agents, and returns what to
+ * tell them. That holds the agents' token only the first time or on a terminal, to keep it out of a service's log.
+ */
+export async function grantLocalAccess(server: RunningServer, dataDir: string, mcpUrl: string) {
+  const admin = await keepToken(server, join(dataDir, "admin-token"), "admin");
+  const agent = await keepToken(server, join(dataDir, "agent-token"), "agent");
+  const login = offerLogin({ url: server.url, token: admin.token }, admin.previous);
+  const connect =
+    agent.previous === undefined || process.stdout.isTTY
+      ? "Connect Claude Code with:\n\n" +
+        `claude mcp add --transport http --scope user broker ${mcpUrl} --header "Authorization: Bearer ${agent.token}"\n`
+      : `The token for agents is in ${join(dataDir, "agent-token")}`;
+  return [`Its data is in ${dataDir}`, login, connect].join("\n");
+}
+
+/** The token in the file, which is replaced if it is missing or no longer works. */
+async function keepToken(server: RunningServer, path: string, scope: "admin" | "agent") {
+  const previous = existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+  if (previous && !(await isRefused({ url: server.url, token: previous }))) return { token: previous, previous };
+  const token = await issueLocalToken(server.broker.db, { scope, label: `local ${scope}` });
+  writePrivateFile(path, `${token}\n`);
+  return { token, previous };
+}
+
+async function isRefused({ url, token }: Login) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" };
+  const response = await fetch(`${url}/api/v1/whoami`, { method: "POST", headers, body: "{}" });
+  await response.body?.cancel();
+  return response.status === 401;
+}
+
+/** Saves the login, unless that would take the CLI away from a broker that its user chose. */
+function offerLogin(login: Login, previousToken: string | undefined) {
+  try {
+    const saved = readSavedLogin();
+    const isOurs = saved?.token === previousToken;
+    const replacesLocal = previousToken === undefined && saved && new URL(saved.url).hostname === "127.0.0.1";
+    if (saved && !isOurs && !replacesLocal) {
+      return `The command line keeps its login to ${saved.url}. For an admin token here, run "agent-broker admin-token".`;
+    }
+    if (saved && !isOurs) writePrivateFile(`${loginPath()}.previous`, readFileSync(loginPath(), "utf8"));
+    saveLogin(login);
+    return `The command line is logged in as admin (${loginPath()})`;
+  } catch (error) {
+    // A service account often has no home folder, and serves well without one.
+    return `No login was saved for the command line: ${(error as Error).message}`;
+  }
+}
