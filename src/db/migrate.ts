@@ -34,6 +34,11 @@ export async function migrate(url: string, migrationsFolder = join(packageRoot()
         await tx`insert into schema_migrations values (${index + 1}, now())`;
       }
     });
+  } catch (error) {
+    if (!(error instanceof postgres.PostgresError)) throw error;
+    throw new StartupError(
+      `Cannot set up the tables: ${error.message}. The broker needs a database that its user owns.`,
+    );
   } finally {
     await sql.end({ timeout: 1 });
   }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { StartupError } from "../core/errors.ts";
 
 /** Longer than the idle limit of common proxies, so that they never reuse a connection as it closes. */
 const KEEP_ALIVE_MS = 75_000;
@@ -8,7 +9,13 @@ const DRAIN_MS = 20_000;
 
 export async function listen(host: string, port: number) {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
-  await once(server.listen({ host, port, backlog: 4096 }), "listening");
+  await once(server.listen({ host, port, backlog: 4096 }), "listening").catch(({ code }) => {
+    throw new StartupError(
+      code === "EADDRINUSE"
+        ? `Port ${port} is in use, perhaps by another broker. Stop that program, or set PORT to another.`
+        : `Cannot listen on ${host}, port ${port} (${code}). Check BROKER_HOST and PORT.`,
+    );
+  });
   return {
     server,
     port: (server.address() as AddressInfo).port,
