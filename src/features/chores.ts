@@ -4,6 +4,7 @@ import { forgetDisplacedSessions } from "./agents/sessions.ts";
 import type { Chore } from "./broker.ts";
 import { expireMail } from "./inbox/expiry.ts";
 import { expireHeldMail } from "./inbox/held.ts";
+import { forgetSubscriptions } from "./inbox/subscriptions.ts";
 import { wakeMissedWaiters } from "./inbox/waiters.ts";
 import { pruneAgents } from "./presence/prune.ts";
 import { sweepStaleAgents } from "./presence/sweep-stale.ts";
@@ -17,4 +18,5 @@ export const chores: Chore[] = [
   wakeMissedWaiters,
   forgetIdempotencyKeys,
   forgetDisplacedSessions,
+  forgetSubscriptions,
 ];

@@ -6,12 +6,14 @@ import { apiRoutes } from "./api.ts";
 import { eventRoutes } from "./events.ts";
 import { type Env, errorResponse, ownOriginOnly } from "./guards.ts";
 import { healthRoutes } from "./health.ts";
+import { mcpRoutes } from "./mcp/index.ts";
 import { openApiDocument } from "./openapi.ts";
 
 export function createApp(broker: Broker, port: number) {
   let openApi: object | undefined;
   return new Hono<Env>()
     .use(ownOriginOnly(broker, port))
+    .route("/mcp", mcpRoutes(broker))
     .route("/api/v1", apiRoutes(broker))
     .route("/api/v1", eventRoutes(broker))
     .get("/api/v1/openapi.json", (c) => {

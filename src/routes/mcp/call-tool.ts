@@ -1,0 +1,51 @@
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  CLIENT_INFO_META_KEY,
+  INVALID_PARAMS,
+  ProtocolError,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { dispatch } from "../../dispatch/dispatch.ts";
+import type { Broker } from "../../features/broker.ts";
+import { operationNamed } from "../../features/index.ts";
+import { exchangeOf } from "./exchange.ts";
+import { bindingOf } from "./sessions.ts";
+
+/** Claude Code puts up with five minutes of silence. Other clients give up after one. */
+const CLAUDE_CODE_WAIT_SECONDS = 240;
+
+/** It names itself in every 2026 request. After falling back to 2025, only its `User-Agent` does. */
+function isClaudeCode(context: ServerContext): boolean {
+  const envelope = context.mcpReq.envelope as { [CLIENT_INFO_META_KEY]?: { name: string } } | undefined;
+  const name = envelope?.[CLIENT_INFO_META_KEY]?.name;
+  return name === "claude-code" || !!exchangeOf(context).headers["user-agent"]?.startsWith("claude-code/");
+}
+
+export async function callTool(
+  broker: Broker,
+  { params }: CallToolRequest,
+  context: ServerContext,
+): Promise<CallToolResult> {
+  const operation = operationNamed.get(params.name);
+  if (!operation?.tool) {
+    throw new ProtocolError(INVALID_PARAMS, `No tool is named ${params.name.slice(0, 64)}. See tools/list.`);
+  }
+  const { principal, session, headers, startWait } = exchangeOf(context);
+  try {
+    const { value, json } = await dispatch(broker, {
+      operation,
+      principal,
+      args: params.arguments ?? {},
+      surface: "mcp",
+      agentHeader: headers["broker-agent"]?.toString(),
+      session: bindingOf(session, params._meta?.threadId),
+      maxWait: isClaudeCode(context) ? CLAUDE_CODE_WAIT_SECONDS : undefined,
+      signal: () => startWait(context.mcpReq.id),
+    });
+    return { content: [{ type: "text", text: json }], structuredContent: value };
+  } catch (error) {
+    // The dispatcher throws only errors that are written for the caller.
+    return { content: [{ type: "text", text: JSON.stringify(error) }], isError: true };
+  }
+}
