@@ -156,6 +156,15 @@ CREATE TABLE "audit_log" (
 	CONSTRAINT "audit_log_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
 );
 --> statement-breakpoint
+CREATE TABLE "subscriptions" (
+	"token_id" integer NOT NULL,
+	"session" text NOT NULL,
+	"agent_id" integer NOT NULL,
+	"uri" text NOT NULL,
+	"used_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "subscriptions_token_id_session_agent_id_pk" PRIMARY KEY("token_id","session","agent_id")
+);
+--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "displaced_sessions" ADD CONSTRAINT "displaced_sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -168,6 +177,8 @@ ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_agent_id_agents_id
 ALTER TABLE "channels" ADD CONSTRAINT "channels_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "alerts" ADD CONSTRAINT "alerts_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_name" ON "agents" USING btree ("workspace_id","key");--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id");--> statement-breakpoint
 CREATE INDEX "agents_user" ON "agents" USING btree ("user_id");--> statement-breakpoint
@@ -188,4 +199,5 @@ CREATE INDEX "inbox_topic" ON "inbox" USING btree ("topic","workspace_id") WHERE
 CREATE INDEX "messages_channel" ON "messages" USING btree ("channel_id","id") WHERE "messages"."channel_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_pair" ON "messages" USING btree ("recipient_id","sender_id","id") WHERE "messages"."recipient_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_thread" ON "messages" USING btree ("workspace_id","thread_id","id") WHERE "messages"."thread_id" is not null;--> statement-breakpoint
-CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;
+CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;--> statement-breakpoint
+CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");
