@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Login, loginPath, readSavedLogin, saveLogin } from "../clients/login.ts";
+import { BrokerError } from "../core/errors.ts";
 import { writePrivateFile } from "../core/private-file.ts";
+import { authenticate } from "../features/auth/authenticate.ts";
 import { issueLocalToken } from "../features/auth/bootstrap.ts";
 import type { RunningServer } from "../server.ts";
 
@@ -24,17 +26,20 @@ export async function grantLocalAccess(server: RunningServer, dataDir: string, m
 /** The token in the file, which is replaced if it is missing or no longer works. */
 async function keepToken(server: RunningServer, path: string, scope: "admin" | "agent") {
   const previous = existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
-  if (previous && !(await isRefused({ url: server.url, token: previous }))) return { token: previous, previous };
+  if (previous && (await stillWorks(server, previous))) return { token: previous, previous };
   const token = await issueLocalToken(server.broker.db, { scope, label: `local ${scope}` });
   writePrivateFile(path, `${token}\n`);
   return { token, previous };
 }
 
-async function isRefused({ url, token }: Login) {
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" };
-  const response = await fetch(`${url}/api/v1/whoami`, { method: "POST", headers, body: "{}" });
-  await response.body?.cancel();
-  return response.status === 401;
+async function stillWorks({ broker }: RunningServer, token: string) {
+  try {
+    await authenticate(broker, `Bearer ${token}`);
+    return true;
+  } catch (error) {
+    if (error instanceof BrokerError && error.code === "unauthorized") return false;
+    throw error;
+  }
 }
 
 /** Saves the login, unless that would take the CLI away from a broker that its user chose. */

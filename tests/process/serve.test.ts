@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import postgres from "postgres";
@@ -59,6 +59,38 @@ test("a killed broker's database is adopted, and others that use the folder come
   expect(await call({ url: sibling.url, token: minted.stdout }, "whoami")).toMatchObject({ scope: "admin" });
   await sibling.stop();
   expect(postgresRuns(env.BROKER_DATA_DIR)).toBe(false);
+});
+
+test("a restart replaces a revoked token, and leaves a login to another broker alone", async () => {
+  const env = newUser();
+  const first = await serve(env);
+  const login = savedLogin(first.output);
+  const { tokens } = await call(login, "list_tokens");
+  await call(login, "revoke_token", { id: tokens.find((token) => token.scope === "agent").id });
+  await first.stop();
+  const team = { url: "https://broker.example", token: "the team's" };
+  writeFileSync(savedLoginPath(first.output), JSON.stringify(team));
+
+  const second = await serve(env);
+  const token = readFileSync(join(env.BROKER_DATA_DIR, "agent-token"), "utf8").trim();
+  expect(await call({ url: second.url, token }, "whoami")).toMatchObject({ scope: "agent" });
+  expect(second.output).not.toContain(token);
+  expect(savedLogin(first.output)).toEqual(team);
+});
+
+test("SIGTERM answers an open wait before the process ends", async () => {
+  const env = { ...newUser(), DATABASE_URL: await emptyDatabase(), BROKER_ADMIN_TOKEN: "a-token-of-24-characters" };
+  const server = { ...(await serve(env)), token: env.BROKER_ADMIN_TOKEN };
+  await call(server, "register", { name: "bob" });
+  const { message_id } = await call(server, "send_message", { as: "me", to: "bob", content: "hi" });
+  // A poll acknowledges before it waits, so an emptied inbox shows that the wait is open.
+  const wait = call(server, "poll_messages", { as: "bob", ack: [message_id], wait: 50 });
+  await expect
+    .poll(() => call(server, "heartbeat", { as: "bob" }), { timeout: 10_000 })
+    .toMatchObject({ unread_count: 0 });
+
+  expect((await server.stop("SIGTERM")).exitCode).toBe(0);
+  expect(await wait).toMatchObject({ messages: [] });
 });
 
 test("with DATABASE_URL no secret is printed or saved, and admin-token prints a token alone", async () => {
