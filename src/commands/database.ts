@@ -37,6 +37,12 @@ export async function openDatabase(config: Config, { create = false } = {}) {
 
 /** Tries a URL once, so that a wrong one is reported under its setting's name. The driver's reasons hold no password. */
 async function checkConnects(setting: string, url: string) {
+  // A bare "/" or "?" ends the password early, and its first part would be looked up, and shown, as a host's name.
+  if (/:\/\/.*[/?].*@/.test(url)) {
+    throw new StartupError(
+      `Bad setting ${setting}: in its password and options, write / as %2F, ? as %3F and @ as %40`,
+    );
+  }
   try {
     const sql = postgres(url, { max: 1, connect_timeout: 10, prepare: false, fetch_types: false });
     await sql`select 1`.finally(() => sql.end({ timeout: 0 }));

@@ -127,6 +127,7 @@ test("a database that cannot be reached is named in one line, without its passwo
 
 test.each([
   ["serve", { PORT: "eighty" }, /^Bad setting PORT: .*$/],
+  ["serve", { DATABASE_URL: "postgres://127.0.0.1:0/word@127.0.0.1/broker" }, /^Bad setting DATABASE_URL: .*%2F.*$/],
   ["admin-token", {}, /^There is no database in .*$/],
 ])("%s with %o says what is wrong, and creates nothing", async (command, settings, message) => {
   const env = { ...newUser(), ...settings };
