@@ -18,6 +18,8 @@ export const agents = pgTable(
     person: boolean().notNull().default(false),
     role: text().notNull(),
     strict: boolean().notNull().default(false),
+    /** Named by the plugin and not by choice, so it leaves when its window takes another name. */
+    automatic: boolean().notNull().default(false),
     status: text({ enum: agentStatuses }).notNull().default("idle"),
     note: text(),
     repo: text(),

@@ -8,6 +8,7 @@ CREATE TABLE "agents" (
 	"person" boolean DEFAULT false NOT NULL,
 	"role" text NOT NULL,
 	"strict" boolean DEFAULT false NOT NULL,
+	"automatic" boolean DEFAULT false NOT NULL,
 	"status" text DEFAULT 'idle' NOT NULL,
 	"note" text,
 	"repo" text,
@@ -165,6 +166,31 @@ CREATE TABLE "subscriptions" (
 	CONSTRAINT "subscriptions_token_id_session_agent_id_pk" PRIMARY KEY("token_id","session","agent_id")
 );
 --> statement-breakpoint
+CREATE TABLE "wakes" (
+	"agent_id" integer PRIMARY KEY NOT NULL,
+	"in_a_row" integer DEFAULT 0 NOT NULL,
+	"alerted" boolean DEFAULT false NOT NULL,
+	"woken" bigint DEFAULT 0 NOT NULL,
+	"mentioned" bigint DEFAULT 0 NOT NULL,
+	"reset_by" bigint DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "windows" (
+	"workspace_id" integer NOT NULL,
+	"user_id" integer NOT NULL,
+	"session" text NOT NULL,
+	"machine" text NOT NULL,
+	"folder" text NOT NULL,
+	"pid" integer NOT NULL,
+	"state" text NOT NULL,
+	"seen_at" timestamp with time zone NOT NULL,
+	"wakeable_until" timestamp with time zone,
+	"rung_at" timestamp with time zone,
+	"person_mentioned" bigint DEFAULT 0 NOT NULL,
+	"leave_at" timestamp with time zone,
+	CONSTRAINT "windows_user_id_session_pk" PRIMARY KEY("user_id","session")
+);
+--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "agents" ADD CONSTRAINT "agents_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "displaced_sessions" ADD CONSTRAINT "displaced_sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -179,6 +205,9 @@ ALTER TABLE "alerts" ADD CONSTRAINT "alerts_workspace_id_workspaces_id_fk" FOREI
 ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "wakes" ADD CONSTRAINT "wakes_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "windows" ADD CONSTRAINT "windows_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "windows" ADD CONSTRAINT "windows_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_name" ON "agents" USING btree ("workspace_id","key");--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id");--> statement-breakpoint
 CREATE INDEX "agents_user" ON "agents" USING btree ("user_id");--> statement-breakpoint
@@ -200,4 +229,6 @@ CREATE INDEX "messages_channel" ON "messages" USING btree ("channel_id","id") WH
 CREATE INDEX "messages_pair" ON "messages" USING btree ("recipient_id","sender_id","id") WHERE "messages"."recipient_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_thread" ON "messages" USING btree ("workspace_id","thread_id","id") WHERE "messages"."thread_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;--> statement-breakpoint
-CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");
+CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint
+CREATE INDEX "windows_place" ON "windows" USING btree ("user_id","machine");--> statement-breakpoint
+CREATE INDEX "windows_leaving" ON "windows" USING btree ("leave_at") WHERE "windows"."leave_at" is not null;

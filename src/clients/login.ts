@@ -3,22 +3,14 @@ import { join } from "node:path";
 import envPaths from "env-paths";
 import { StartupError } from "../core/errors.ts";
 import { writePrivateFile } from "../core/private-file.ts";
+import { baseUrl, defaultUrl } from "./base-url.ts";
 
 /** `url` is the broker's base address, with no trailing slash and no /mcp. */
 export type Login = { url: string; token: string };
 
-const defaultUrl = "http://127.0.0.1:8787";
+export { baseUrl };
 
 export const loginPath = () => join(envPaths("agent-broker", { suffix: "" }).config, "login.json");
-
-/** Reads an address as people paste it, which is often the MCP endpoint's. */
-export function baseUrl(typed: string) {
-  const url = URL.canParse(typed) ? new URL(typed) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new StartupError(`The broker's address must be an http:// or https:// URL, such as ${defaultUrl}.`);
-  }
-  return url.origin + url.pathname.replace(/(\/mcp)?\/*$/, "");
-}
 
 export function readSavedLogin(): Login | undefined {
   const path = loginPath();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BrokerError } from "../core/errors.ts";
 import { identify, notRegistered } from "../features/agents/identify.ts";
 import { markSeen } from "../features/agents/last-seen.ts";
+import { callerSession } from "../features/agents/sessions.ts";
 import type { Broker } from "../features/broker.ts";
 import type { Access, Agent, Identity, Principal } from "../features/operation.ts";
 import { coerce, isRecord } from "./coerce.ts";
@@ -18,11 +19,11 @@ export interface Origin {
   session?: string | undefined;
 }
 
-function callerSession(value: unknown): string | undefined {
+function readCaller(value: unknown): string | undefined {
   if (value === undefined || value === null) return undefined;
   const { data } = callerArgument.safeParse(coerce(value, { type: "object" }));
   if (!data) throw new BrokerError("validation_error", '"_caller" must be {session, sub?}, each a short string.');
-  return `caller:${data.session}${data.sub ? `/${data.sub}` : ""}`;
+  return callerSession(data);
 }
 
 export function readIdentity(args: unknown, origin: Origin): Identity {
@@ -31,7 +32,7 @@ export function readIdentity(args: unknown, origin: Origin): Identity {
   if (as !== undefined && (typeof as !== "string" || !/^[\w@:~-]{1,64}$/.test(as))) {
     throw new BrokerError("validation_error", '"as" must be the name of an agent, or the handle that register gave.');
   }
-  const session = callerSession(given._caller) ?? origin.session;
+  const session = readCaller(given._caller) ?? origin.session;
   if (session !== undefined && !/^[ -~]{1,420}$/.test(session)) {
     throw new BrokerError("validation_error", "A session id must be short, printable ASCII.");
   }

@@ -7,6 +7,7 @@ import * as field from "../../core/fields.ts";
 import { withBoard } from "../../db/transaction.ts";
 import { agentByName, agentChanged, agentNotFound } from "../agents/directory.ts";
 import type { Broker } from "../broker.ts";
+import { resetWakes } from "../inbox/wakes.ts";
 import { defineOperation, type Principal } from "../operation.ts";
 import { audit } from "../oversight/audit.ts";
 
@@ -25,6 +26,7 @@ async function setPaused(broker: Broker, principal: Principal, name: string | un
       await tx.orm.update(agents).set({ pausedAt }).where(eq(agents.id, agent.id));
       agentChanged(tx, agent);
     } else await tx.orm.update(workspaces).set({ pausedAt }).where(eq(workspaces.id, workspaceId));
+    if (!paused) await resetWakes(tx, workspaceId, agent && eq(agents.id, agent.id));
     await audit(tx, { ...principal, at }, paused ? "pause" : "resume", { agent: agent?.name });
     tx.hint({ kind: "pause", workspace: workspaceId, name: agent?.name ?? "all" });
   });

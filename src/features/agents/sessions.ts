@@ -17,6 +17,10 @@ export const handleSession = (handle: string) => HANDLE + keyOf(handle);
 export const isHandleSession = (session: string) => session.startsWith(HANDLE);
 export const newHandle = (name: string) => `${name}~${randomBytes(3).toString("hex")}`;
 
+/** The session of a Claude Code window, or of one of its subagents. */
+export const callerSession = ({ session, sub }: { session: string; sub?: string | null | undefined }) =>
+  `caller:${session}${sub ? `/${sub}` : ""}`;
+
 /** Ends a session's binding, if it has one, and gives the agent it had. */
 export async function unbindSession(tx: Tx, userId: number, session: string, except?: Pick<Agent, "id">) {
   await tx.orm

@@ -8,6 +8,7 @@ import { page, present } from "../../core/results.ts";
 import { onlineSince } from "../agents/roster.ts";
 import { defineOperation } from "../operation.ts";
 import { agentStatus } from "./heartbeat.ts";
+import { isWakeable } from "./window.ts";
 
 /** More than fit in a result, however short their names. */
 const MOST_PEERS = 400;
@@ -32,6 +33,7 @@ export const listPeers = defineOperation({
         status: z.enum(agentStatuses),
         online: z.boolean(),
         last_seen: field.time,
+        wakeable: z.boolean().optional(),
         note: z.string().optional(),
         repo: z.string().optional(),
         metadata: z.record(z.string(), z.unknown()).optional(),
@@ -51,6 +53,7 @@ export const listPeers = defineOperation({
         status: agents.status,
         online: sql<boolean>`${agents.leftAt} is null and ${agents.lastSeen} > ${onlineSince(broker)}`,
         last_seen: agents.lastSeen,
+        wakeable: sql<true | null>`nullif(${isWakeable(broker)}, false)`,
         note: agents.note,
         repo: agents.repo,
         metadata: agents.metadata,

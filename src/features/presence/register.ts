@@ -1,11 +1,11 @@
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq, gt, not } from "drizzle-orm";
 import { z } from "zod";
 import { agents } from "../../../drizzle/agents.ts";
 import { BrokerError } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { keyOf } from "../../core/names.ts";
 import { type Tx, withBoard } from "../../db/transaction.ts";
-import { agentChanged } from "../agents/directory.ts";
+import { agentChanged, selectAgents } from "../agents/directory.ts";
 import { decidingSession, identify, notRegistered, sessionMoved } from "../agents/identify.ts";
 import { admit, countOnline, isPresent, onlineSince } from "../agents/roster.ts";
 import { bindSession, handleSession, isHandleSession, newHandle, unbindSession } from "../agents/sessions.ts";
@@ -14,6 +14,8 @@ import { channelsOf } from "../channels/directory.ts";
 import { unreadCount } from "../inbox/mailroom.ts";
 import { type Agent, defineOperation, type Identity, type Principal } from "../operation.ts";
 import { enrol, unusedName } from "./enrol.ts";
+import { leave } from "./leave.ts";
+import { windowHasEnded } from "./window.ts";
 
 interface Request {
   broker: Broker;
@@ -34,7 +36,7 @@ async function currentAgent({ broker, principal, identity }: Request, wantsOne: 
 async function refuseIfInUse(broker: Broker, tx: Tx, agent: Agent) {
   // The holder of a handle cannot be told from a newcomer, so a handle never blocks a name.
   if (agent.session === null || isHandleSession(agent.session)) return;
-  const online = and(eq(agents.id, agent.id), isPresent, gt(agents.lastSeen, onlineSince(broker)));
+  const online = and(eq(agents.id, agent.id), isPresent, gt(agents.lastSeen, onlineSince(broker)), not(windowHasEnded));
   if ((await tx.orm.$count(agents, online)) === 0) return;
   const free = await unusedName(tx, agent.workspaceId, agent.name);
   throw new BrokerError(
@@ -52,7 +54,9 @@ async function moveToSession({ broker, principal, identity }: Request, tx: Tx, a
   if (deciding !== undefined && isHandleSession(deciding)) await unbindSession(tx, agent.userId, deciding);
 
   const handle = newHandle(agent.name);
-  await bindSession(tx, agent, identity.session ?? handleSession(handle), broker.clock.now());
+  const former = await bindSession(tx, agent, identity.session ?? handleSession(handle), broker.clock.now());
+  const [automatic] = former ? await selectAgents(tx, and(eq(agents.id, former.id), eq(agents.automatic, true))) : [];
+  if (automatic) await leave(broker, tx, automatic);
   return identity.session === undefined ? handle : undefined;
 }
 
