@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { StartupError } from "../core/errors.ts";
 
 /** Longer than the idle limit of common proxies, so that they never reuse a connection as it closes. */
@@ -9,6 +9,8 @@ const DRAIN_MS = 20_000;
 
 export async function listen(host: string, port: number) {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   await once(server.listen({ host, port, backlog: 4096 }), "listening").catch(({ code }) => {
     throw new StartupError(
       code === "EADDRINUSE"
@@ -21,7 +23,11 @@ export async function listen(host: string, port: number) {
     port: (server.address() as AddressInfo).port,
     /** Takes no new connection, and closes each open one as soon as its request is answered. */
     async drain() {
-      const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
+      const closeIdle = setInterval(() => {
+        server.closeIdleConnections();
+        // Node does not count a connection as idle before its first request, and `fetch` opens such spares.
+        for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+      }, 20);
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
       server.prependListener("request", (_request, response) => response.setHeader("connection", "close"));
       await once(server.close(), "close");
