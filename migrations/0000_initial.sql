@@ -157,6 +157,26 @@ CREATE TABLE "audit_log" (
 	CONSTRAINT "audit_log_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
 );
 --> statement-breakpoint
+CREATE TABLE "reservations" (
+	"workspace_id" integer NOT NULL,
+	"agent_id" integer NOT NULL,
+	"repo" text,
+	"path" text collate "C" NOT NULL,
+	"reason" text,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "state" (
+	"workspace_id" integer NOT NULL,
+	"key" text collate "C" NOT NULL,
+	"value" text,
+	"version" bigint NOT NULL,
+	"updated_by" text NOT NULL,
+	"updated_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone,
+	CONSTRAINT "state_workspace_id_key_pk" PRIMARY KEY("workspace_id","key")
+);
+--> statement-breakpoint
 CREATE TABLE "subscriptions" (
 	"token_id" integer NOT NULL,
 	"session" text NOT NULL,
@@ -203,6 +223,9 @@ ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_agent_id_agents_id
 ALTER TABLE "channels" ADD CONSTRAINT "channels_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "alerts" ADD CONSTRAINT "alerts_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reservations" ADD CONSTRAINT "reservations_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reservations" ADD CONSTRAINT "reservations_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "state" ADD CONSTRAINT "state_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "wakes" ADD CONSTRAINT "wakes_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -229,6 +252,11 @@ CREATE INDEX "messages_channel" ON "messages" USING btree ("channel_id","id") WH
 CREATE INDEX "messages_pair" ON "messages" USING btree ("recipient_id","sender_id","id") WHERE "messages"."recipient_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_thread" ON "messages" USING btree ("workspace_id","thread_id","id") WHERE "messages"."thread_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;--> statement-breakpoint
+CREATE INDEX "reservations_path" ON "reservations" USING btree ("workspace_id","path");--> statement-breakpoint
+CREATE INDEX "reservations_agent" ON "reservations" USING btree ("agent_id");--> statement-breakpoint
+CREATE INDEX "reservations_expiring" ON "reservations" USING btree ("expires_at");--> statement-breakpoint
+CREATE INDEX "state_live" ON "state" USING btree ("workspace_id","key") WHERE "state"."value" is not null;--> statement-breakpoint
+CREATE INDEX "state_expiring" ON "state" USING btree ("expires_at") WHERE "state"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint
 CREATE INDEX "windows_place" ON "windows" USING btree ("user_id","machine");--> statement-breakpoint
 CREATE INDEX "windows_leaving" ON "windows" USING btree ("leave_at") WHERE "windows"."leave_at" is not null;

@@ -30,6 +30,12 @@ export const peer = z
   .regex(/^@?(user:)?[\w-]{1,32}$/i, "must be an agent's name or user:NAME")
   .overwrite((value) => value.replace(/^@/, ""));
 
+/** A git remote. An HTTPS one may hold a password, which peers must not see. */
+export const repo = z
+  .string()
+  .max(500)
+  .overwrite((value) => value.replace(/(?<=^\s*https?:\/\/)[^/]*@/i, ""));
+
 export const id = z.int().min(0);
 export const ids = z.array(id).max(limits.list);
 export const text = (max: number) => z.string().max(max);

@@ -16,4 +16,6 @@ export const limits = {
   waitSeconds: 50,
   ttlSeconds: 10 * 365 * 86_400,
   holdDays: 7,
+  /** Paths that one agent holds. */
+  reservations: 1000,
 } as const;

@@ -4,11 +4,15 @@ import * as messages from "./messages/operations.ts";
 import type { Operation } from "./operation.ts";
 import * as oversight from "./oversight/operations.ts";
 import * as presence from "./presence/operations.ts";
+import * as reservations from "./reservations/operations.ts";
+import * as state from "./state/operations.ts";
 
 const declared = {
   ...presence,
   ...messages,
   ...channels,
+  ...state,
+  ...reservations,
   ...admin,
   ...oversight,
 };

@@ -5,6 +5,7 @@ import { agentChanged } from "../agents/directory.ts";
 import { isPresent } from "../agents/roster.ts";
 import type { Broker } from "../broker.ts";
 import type { Agent } from "../operation.ts";
+import { releaseAllFiles } from "../reservations/holdings.ts";
 
 /**
  * The one way an agent leaves: its work is released, and its mail and session are kept. Gives the ids of the tasks
@@ -16,5 +17,6 @@ export async function leave(broker: Broker, tx: Tx, agent: Agent): Promise<numbe
     .set({ leftAt: broker.clock.now(), status: "idle", note: null })
     .where(and(eq(agents.id, agent.id), isPresent));
   agentChanged(tx, agent);
+  await releaseAllFiles(tx, agent);
   return [];
 }

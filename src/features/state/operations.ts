@@ -1,0 +1,2 @@
+export { getState } from "./get-state.ts";
+export { setState } from "./set-state.ts";
