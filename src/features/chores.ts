@@ -8,12 +8,16 @@ import { forgetSubscriptions } from "./inbox/subscriptions.ts";
 import { wakeMissedWaiters } from "./inbox/waiters.ts";
 import { pruneAgents } from "./presence/prune.ts";
 import { sweepStaleAgents } from "./presence/sweep-stale.ts";
+import { expireReservations } from "./reservations/holdings.ts";
+import { expireState } from "./state/entries.ts";
 
 export const chores: Chore[] = [
   writeLastSeen,
   sweepStaleAgents,
   expireHeldMail,
   expireMail,
+  expireState,
+  expireReservations,
   pruneAgents,
   wakeMissedWaiters,
   forgetIdempotencyKeys,

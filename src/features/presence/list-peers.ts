@@ -7,11 +7,13 @@ import { keyOf } from "../../core/names.ts";
 import { page, present } from "../../core/results.ts";
 import { onlineSince } from "../agents/roster.ts";
 import { defineOperation } from "../operation.ts";
+import { reservedBy } from "../reservations/holdings.ts";
 import { agentStatus } from "./heartbeat.ts";
 import { isWakeable } from "./window.ts";
 
 /** More than fit in a result, however short their names. */
 const MOST_PEERS = 400;
+const PATHS_PER_PEER = 20;
 
 export const listPeers = defineOperation({
   name: "list_peers",
@@ -37,6 +39,7 @@ export const listPeers = defineOperation({
         note: z.string().optional(),
         repo: z.string().optional(),
         metadata: z.record(z.string(), z.unknown()).optional(),
+        reservations: z.array(z.string()).optional().describe("The first 20 paths"),
         paused: z.boolean().optional(),
         left: z.boolean().optional(),
       }),
@@ -75,6 +78,12 @@ export const listPeers = defineOperation({
       .orderBy(agents.key)
       .limit(MOST_PEERS + 1);
     const { rows, more } = page(found, MOST_PEERS);
-    return { peers: rows.map(({ id: _id, ...peer }) => present(peer)), more: more || undefined };
+    const ids = rows.map((peer) => peer.id);
+    const reserved = await reservedBy(broker.db, ids, broker.clock.now());
+    const peers = rows.map(({ id, ...peer }) => ({
+      ...present(peer),
+      reservations: reserved.get(id)?.slice(0, PATHS_PER_PEER),
+    }));
+    return { peers, more: more || undefined };
   },
 });

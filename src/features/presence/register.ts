@@ -13,6 +13,7 @@ import type { Broker } from "../broker.ts";
 import { channelsOf } from "../channels/directory.ts";
 import { unreadCount } from "../inbox/mailroom.ts";
 import { type Agent, defineOperation, type Identity, type Principal } from "../operation.ts";
+import { reservedBy } from "../reservations/holdings.ts";
 import { enrol, unusedName } from "./enrol.ts";
 import { leave } from "./leave.ts";
 import { windowHasEnded } from "./window.ts";
@@ -70,7 +71,7 @@ export const register = defineOperation({
     name: field.name.optional().describe("Up to 32 of A-Z a-z 0-9 _ -"),
     role: field.name.optional().describe("Such as peer, worker, supervisor, product-manager, planner, developer"),
     metadata: field.metadata.optional(),
-    repo: field.text(500).optional().describe("Git remote"),
+    repo: field.repo.optional().describe("Git remote"),
     strict: z.boolean().optional().describe("Enforce the role's rules"),
     takeover: z.boolean().optional().describe("Take the name from a live session"),
   }),
@@ -79,6 +80,7 @@ export const register = defineOperation({
     role: z.string(),
     resumed: z.boolean(),
     channels: z.array(z.string()),
+    reservations: z.array(z.string()),
     online_count: z.int(),
     as: z.string().optional().describe("A handle for a session that the server cannot recognise"),
     hint: z.string().optional(),
@@ -115,8 +117,9 @@ export const register = defineOperation({
       return { agent, isNew, role: fields.role ?? agent.role, handle };
     });
 
-    const [channels, online_count, unread_count] = await Promise.all([
+    const [channels, reserved, online_count, unread_count] = await Promise.all([
       channelsOf(broker.db, agent.id),
+      reservedBy(broker.db, [agent.id], broker.clock.now()),
       countOnline(broker, workspaceId),
       unreadCount(broker, agent),
     ]);
@@ -125,6 +128,7 @@ export const register = defineOperation({
       role,
       resumed: !isNew,
       channels,
+      reservations: reserved.get(agent.id) ?? [],
       online_count,
       as: handle,
       hint: handle && `Pass as: "${handle}" in every call from now on.`,
