@@ -123,6 +123,10 @@ export async function launchBroker({ instances = 1, env = {}, databaseUrl }: Opt
       const name = `workspace-${++workspaces}`;
       return workspaceOf((await first.admin.call("create_workspace", { name })).token, name);
     },
+    /** Moves the clock, and nothing else. */
+    skip(ms: number) {
+      offset += ms;
+    },
     /** Moves the clock, and runs every instance's chores. */
     async advance(ms: number) {
       offset += ms;
