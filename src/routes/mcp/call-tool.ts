@@ -31,15 +31,15 @@ export async function callTool(
   if (!operation?.tool) {
     throw new ProtocolError(INVALID_PARAMS, `No tool is named ${params.name.slice(0, 64)}. See tools/list.`);
   }
-  const { principal, session, headers, startWait } = exchangeOf(context);
+  const { caller, headers, startWait } = exchangeOf(context);
   try {
     const { value, json } = await dispatch(broker, {
       operation,
-      principal,
+      principal: caller.principal,
       args: params.arguments ?? {},
       surface: "mcp",
       agentHeader: headers["broker-agent"]?.toString(),
-      session: bindingOf(session, params._meta?.threadId),
+      session: bindingOf(caller.session, params._meta?.threadId),
       maxWait: isClaudeCode(context) ? CLAUDE_CODE_WAIT_SECONDS : undefined,
       signal: () => startWait(context.mcpReq.id),
     });

@@ -46,7 +46,7 @@ export function postHandler(broker: Broker) {
       return signal;
     }
 
-    return ask(request, carry({ ...caller, headers: incoming.headers, startWait }))?.then((answer) => {
+    return ask(request, carry({ caller, headers: incoming.headers, startWait }))?.then((answer) => {
       if (!stream) return new Response(JSON.stringify(answer), asJson);
       // A client that has cancelled has forgotten the request, and would report an answer as an error.
       if (!signal?.aborted) stream.send(JSON.stringify(answer));
@@ -70,7 +70,7 @@ export function postHandler(broker: Broker) {
     }
     await relayCancellations(broker, caller, messages);
     const authInfo = carry({
-      ...caller,
+      caller,
       headers: incoming.headers,
       startWait: (id) => abortSignal(broker, caller, id, outgoing),
     });

@@ -9,11 +9,11 @@ import {
 import { version } from "../../core/version.ts";
 import { asBrokerError } from "../../dispatch/shape-answer.ts";
 import type { Broker } from "../../features/broker.ts";
-import { unsubscribe } from "../../features/inbox/subscriptions.ts";
+import { type Subscriber, unsubscribe } from "../../features/inbox/subscriptions.ts";
 import { prompts } from "../../features/index.ts";
 import { callTool } from "./call-tool.ts";
 import { type Era, modernRevision } from "./era.ts";
-import { type Exchange, exchangeOf } from "./exchange.ts";
+import { exchangeOf } from "./exchange.ts";
 import { instructions } from "./instructions.ts";
 import { inboxTemplate, listInboxes, readInbox } from "./resources.ts";
 import { subscribeTo } from "./subscriptions.ts";
@@ -45,8 +45,8 @@ function getPrompt(name: string) {
 /** Holds no state about any client: all that a handler knows comes with the request. */
 export function createServer(broker: Broker, era: Era): Server {
   /** The SDK sends a thrown error's text to the client, and a database error's text holds SQL. */
-  const guarded = <Result>(context: ServerContext, work: (exchange: Exchange) => Promise<Result>) =>
-    work(exchangeOf(context)).catch((error) => {
+  const guarded = <Result>(context: ServerContext, work: (caller: Subscriber) => Promise<Result>) =>
+    work(exchangeOf(context).caller).catch((error) => {
       if (error instanceof ProtocolError) throw error;
       const failure = asBrokerError(error, broker.log, context.mcpReq.method);
       throw new ProtocolError(INTERNAL_ERROR, failure.message, failure.toJSON());
@@ -69,10 +69,10 @@ export function createServer(broker: Broker, era: Era): Server {
     guarded(context, ({ principal }) => readInbox(broker, principal, params.uri)),
   );
   server.setRequestHandler("resources/subscribe", ({ params }, context) =>
-    guarded(context, (exchange) => subscribeTo(broker, exchange, params.uri).then(() => ({}))),
+    guarded(context, (caller) => subscribeTo(broker, caller, params.uri).then(() => ({}))),
   );
   server.setRequestHandler("resources/unsubscribe", ({ params }, context) =>
-    guarded(context, (exchange) => unsubscribe(broker, exchange, params.uri).then(() => ({}))),
+    guarded(context, (caller) => unsubscribe(broker, caller, params.uri).then(() => ({}))),
   );
   return server;
 }
