@@ -1,6 +1,6 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createServer } from "../../src/routes/mcp/server.ts";
 import { ADMIN_TOKEN, useBroker } from "../support/harness.ts";
 import { connectMcp, eras, messagesOf, postMcp } from "../support/mcp-clients.ts";
@@ -34,6 +34,18 @@ test.each(eras)("a %s result is the same object as text and as structured conten
 test("an operation that is not a tool cannot be called as one", async () => {
   const { error } = await (await post(request("tools/call", { name: "create_token" }))).json();
   expect(error).toMatchObject({ code: -32602, message: expect.stringContaining("No tool is named create_token") });
+});
+
+test("a database error while reading a resource reaches the log, not the client", async () => {
+  const team = await broker.workspace();
+  await team.admin.agent("alice");
+  await broker.sql`alter table messages rename content to hidden`;
+  onTestFinished(() => broker.sql`alter table messages rename hidden to content`);
+  const read = request("resources/read", { uri: "broker://agents/alice/inbox" });
+  const { error } = await (await postMcp(broker.url, team.admin.token, read)).json();
+  expect(error).toMatchObject({ code: -32603, data: { error: { code: "internal" } } });
+  expect(JSON.stringify(error)).not.toMatch(/column|select/i);
+  expect(broker.logs.at(-1)).toContain("resources/read");
 });
 
 test("clients that use the same request id at once each get their own answer", async () => {

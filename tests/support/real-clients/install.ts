@@ -14,9 +14,11 @@ export type ClientName = keyof typeof packages;
 
 const cache = join(tmpdir(), `agent-broker-clients-${userInfo().uid}`);
 
-/** Installs a real client from npm, once per machine, and returns the path of its program. */
-export async function installClient(name: ClientName) {
-  const folder = join(cache, `${name}-${packages[name].split("@").at(-1)}`);
+export const installClient = (name: ClientName) => installProgram(name, packages[name]);
+
+/** Installs `package@version` from npm, once per machine, and returns the path of its program `name`. */
+export async function installProgram(name: string, spec: string) {
+  const folder = join(cache, `${name}-${spec.split("@").at(-1)}`);
   const program = join(folder, "node_modules", ".bin", name);
   if (existsSync(program)) return program;
 
@@ -24,7 +26,7 @@ export async function installClient(name: ClientName) {
   await mkdir(cache, { recursive: true, mode: 0o700 });
   const draft = await mkdtemp(`${folder}-draft-`);
   try {
-    await execa("npm", ["install", "--prefix", draft, "--no-audit", "--no-fund", packages[name]], { cwd: draft });
+    await execa("npm", ["install", "--prefix", draft, "--no-audit", "--no-fund", spec], { cwd: draft });
     await rename(draft, folder);
   } catch (error) {
     if (!existsSync(program)) throw error;
