@@ -10,7 +10,7 @@ const scenarios = readdirSync("bench/scenarios").map((file) => basename(file, ".
 const command = new Command("npm run bench --")
   .addArgument(new Argument("[scenario...]", "which to run; all by default").choices(scenarios))
   .option("--quick", "one short round: shows that a scenario works, not how fast it is")
-  .option("--profile <folder>", "write the broker's CPU profiles there")
+  .option("--profile <folder>", "write the broker's CPU profiles there; profiling distorts the figures")
   .parse();
 const { quick = false, profile } = command.opts<{ quick?: boolean; profile?: string }>();
 

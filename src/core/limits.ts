@@ -14,6 +14,12 @@ export const limits = {
   unreadCount: 1000,
   olderCount: 10_000,
   waitSeconds: 50,
+  /** Claude Code puts up with five minutes of silence. Other clients give up after one. */
+  claudeCodeWaitSeconds: 240,
+  /** Messages in one JSON-RPC batch, as in the MCP SDK. */
+  mcpBatch: 100,
+  /** How long a stored subscription outlives its stream. */
+  subscriptionDays: 7,
   ttlSeconds: 10 * 365 * 86_400,
   holdDays: 7,
   /** Paths that one agent holds. */

@@ -1,11 +1,10 @@
 import { and, eq, lt } from "drizzle-orm";
 import { subscriptions } from "../../../drizzle/subscriptions.ts";
 import { DAY, earlier } from "../../core/clock.ts";
+import { limits } from "../../core/limits.ts";
 import { type Tx, transaction } from "../../db/transaction.ts";
 import { type Broker, type Chore, perBroker } from "../broker.ts";
 import type { Principal } from "../operation.ts";
-
-const KEPT_DAYS = 7;
 
 /** One MCP session of one token. */
 export interface Subscriber {
@@ -76,7 +75,7 @@ export const forgetSubscriptions: Chore = {
   everyMs: DAY / 4,
   async run(broker) {
     for (const subscriber of connected(broker)) await subscriptionsOf(broker, subscriber);
-    const abandoned = lt(subscriptions.usedAt, earlier(broker.clock.now(), KEPT_DAYS * DAY));
+    const abandoned = lt(subscriptions.usedAt, earlier(broker.clock.now(), limits.subscriptionDays * DAY));
     await broker.db.orm.delete(subscriptions).where(abandoned);
   },
 };

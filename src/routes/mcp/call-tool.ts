@@ -6,16 +6,14 @@ import {
   ProtocolError,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { limits } from "../../core/limits.ts";
 import { dispatch } from "../../dispatch/dispatch.ts";
 import type { Broker } from "../../features/broker.ts";
 import { operationNamed } from "../../features/index.ts";
 import { exchangeOf } from "./exchange.ts";
 import { bindingOf } from "./sessions.ts";
 
-/** Claude Code puts up with five minutes of silence. Other clients give up after one. */
-const CLAUDE_CODE_WAIT_SECONDS = 240;
-
-/** It names itself in every 2026 request. After falling back to 2025, only its `User-Agent` does. */
+/** Claude Code names itself in every 2026 request. After falling back to 2025, only its `User-Agent` does. */
 function isClaudeCode(context: ServerContext): boolean {
   const envelope = context.mcpReq.envelope as { [CLIENT_INFO_META_KEY]?: { name: string } } | undefined;
   const name = envelope?.[CLIENT_INFO_META_KEY]?.name;
@@ -40,7 +38,7 @@ export async function callTool(
       surface: "mcp",
       agentHeader: headers["broker-agent"]?.toString(),
       session: bindingOf(caller.session, params._meta?.threadId),
-      maxWait: isClaudeCode(context) ? CLAUDE_CODE_WAIT_SECONDS : undefined,
+      maxWait: isClaudeCode(context) ? limits.claudeCodeWaitSeconds : undefined,
       signal: () => startWait(context.mcpReq.id),
     });
     return { content: [{ type: "text", text: json }], structuredContent: value };

@@ -2,6 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { createMcpHandler, isSpecType, type JSONRPCRequest } from "@modelcontextprotocol/server";
 import type { Context } from "hono";
 import { BrokerError } from "../../core/errors.ts";
+import { limits } from "../../core/limits.ts";
 import type { Broker } from "../../features/broker.ts";
 import type { Subscriber } from "../../features/inbox/subscriptions.ts";
 import { startEventStream } from "../event-stream.ts";
@@ -13,9 +14,6 @@ import { listen } from "./listen.ts";
 import { createServer } from "./server.ts";
 import { callerOf, issueSession } from "./sessions.ts";
 import { type Ask, shareServer } from "./transport.ts";
-
-/** The SDK's own limit, applied before we look through a batch for cancellations. */
-const MAX_BATCH = 100;
 
 const asJson = { headers: { "content-type": "application/json" } };
 
@@ -65,8 +63,8 @@ export function postHandler(broker: Broker) {
     }
 
     const messages = [body].flat();
-    if (messages.length > MAX_BATCH) {
-      throw new BrokerError("too_large", `A batch holds at most ${MAX_BATCH} messages. Split it.`);
+    if (messages.length > limits.mcpBatch) {
+      throw new BrokerError("too_large", `A batch holds at most ${limits.mcpBatch} messages. Split it.`);
     }
     await relayCancellations(broker, caller, messages);
     const authInfo = carry({
