@@ -30,10 +30,13 @@ export const agents = pgTable(
     lastSeen: time().notNull(),
     leftAt: time(),
     pausedAt: time(),
+    /** The runner that starts it on demand. While it has one, silence does not make it leave. */
+    standingOn: integer(),
   },
   (t) => [
     uniqueIndex("agents_name").on(t.workspaceId, t.key),
     uniqueIndex("agents_session").on(t.session, t.userId),
+    index("agents_standing").on(t.standingOn).where(sql`${t.standingOn} is not null`),
     index("agents_user").on(t.userId),
     index("agents_present")
       .on(t.workspaceId, sql`lower(${t.role})`)

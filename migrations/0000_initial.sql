@@ -16,7 +16,8 @@ CREATE TABLE "agents" (
 	"session" text,
 	"last_seen" timestamp with time zone NOT NULL,
 	"left_at" timestamp with time zone,
-	"paused_at" timestamp with time zone
+	"paused_at" timestamp with time zone,
+	"standing_on" integer
 );
 --> statement-breakpoint
 CREATE TABLE "displaced_sessions" (
@@ -166,6 +167,53 @@ CREATE TABLE "reservations" (
 	"expires_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "runners" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "runners_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"workspace_id" integer NOT NULL,
+	"user_id" integer NOT NULL,
+	"token_id" integer NOT NULL,
+	"key" text NOT NULL,
+	"boot" text NOT NULL,
+	"name" text NOT NULL,
+	"machine" text NOT NULL,
+	"profiles" json NOT NULL,
+	"profiles_path" text NOT NULL,
+	"profiles_error" text,
+	"last_seen" timestamp with time zone NOT NULL,
+	"connected_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "runs" (
+	"workspace_id" integer NOT NULL,
+	"id" bigint NOT NULL,
+	"ticket" text NOT NULL,
+	"runner_id" integer NOT NULL,
+	"runner" text NOT NULL,
+	"user_id" integer NOT NULL,
+	"profile" text NOT NULL,
+	"name" text NOT NULL,
+	"agent_id" integer,
+	"token_id" integer,
+	"spawner_id" integer NOT NULL,
+	"spawner_user_id" integer NOT NULL,
+	"spawned_by" text NOT NULL,
+	"on_demand" boolean NOT NULL,
+	"task" text NOT NULL,
+	"cwd" text,
+	"window_folder" text,
+	"status" text NOT NULL,
+	"pid" integer,
+	"stop_requested" boolean DEFAULT false NOT NULL,
+	"refusal" json,
+	"outcome" json,
+	"late" boolean DEFAULT false NOT NULL,
+	"started_at" timestamp with time zone NOT NULL,
+	"deadline" timestamp with time zone NOT NULL,
+	"ended_at" timestamp with time zone,
+	CONSTRAINT "runs_workspace_id_id_pk" PRIMARY KEY("workspace_id","id"),
+	CONSTRAINT "runs_ticket_unique" UNIQUE("ticket")
+);
+--> statement-breakpoint
 CREATE TABLE "state" (
 	"workspace_id" integer NOT NULL,
 	"key" text collate "C" NOT NULL,
@@ -225,6 +273,11 @@ ALTER TABLE "alerts" ADD CONSTRAINT "alerts_workspace_id_workspaces_id_fk" FOREI
 ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "reservations" ADD CONSTRAINT "reservations_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "reservations" ADD CONSTRAINT "reservations_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runners" ADD CONSTRAINT "runners_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runners" ADD CONSTRAINT "runners_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_spawner_user_id_users_id_fk" FOREIGN KEY ("spawner_user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "state" ADD CONSTRAINT "state_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "subscriptions" ADD CONSTRAINT "subscriptions_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -233,6 +286,7 @@ ALTER TABLE "windows" ADD CONSTRAINT "windows_workspace_id_workspaces_id_fk" FOR
 ALTER TABLE "windows" ADD CONSTRAINT "windows_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_name" ON "agents" USING btree ("workspace_id","key");--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id");--> statement-breakpoint
+CREATE INDEX "agents_standing" ON "agents" USING btree ("standing_on") WHERE "agents"."standing_on" is not null;--> statement-breakpoint
 CREATE INDEX "agents_user" ON "agents" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "agents_present" ON "agents" USING btree ("workspace_id",lower("role")) WHERE "agents"."left_at" is null and not "agents"."person";--> statement-breakpoint
 CREATE INDEX "agents_left" ON "agents" USING btree ("left_at") WHERE "agents"."left_at" is not null and "agents"."key" is not null;--> statement-breakpoint
@@ -255,6 +309,10 @@ CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for
 CREATE INDEX "reservations_path" ON "reservations" USING btree ("workspace_id","path");--> statement-breakpoint
 CREATE INDEX "reservations_agent" ON "reservations" USING btree ("agent_id");--> statement-breakpoint
 CREATE INDEX "reservations_expiring" ON "reservations" USING btree ("expires_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "runners_key" ON "runners" USING btree ("user_id","key");--> statement-breakpoint
+CREATE INDEX "runners_workspace" ON "runners" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "runs_live" ON "runs" USING btree ("workspace_id","runner_id") WHERE "runs"."ended_at" is null;--> statement-breakpoint
+CREATE INDEX "runs_agent" ON "runs" USING btree ("agent_id","id");--> statement-breakpoint
 CREATE INDEX "state_live" ON "state" USING btree ("workspace_id","key") WHERE "state"."value" is not null;--> statement-breakpoint
 CREATE INDEX "state_expiring" ON "state" USING btree ("expires_at") WHERE "state"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint

@@ -9,7 +9,13 @@ const program = new Command("agent-broker").description(manifest.description).ve
 program
   .command("serve")
   .description("run the broker, on a private Postgres or on DATABASE_URL")
-  .action(async () => (await import("./commands/serve.ts")).serve());
+  .option("--runner", "also start agents from this machine's profiles")
+  .action(async (options) => (await import("./commands/serve.ts")).serve(options));
+
+program
+  .command("runner")
+  .description("start agents on this machine, as its profiles allow")
+  .action(async () => (await import("./commands/runner.ts")).runner());
 
 program
   .command("admin-token")

@@ -9,11 +9,14 @@ import { wakeMissedWaiters } from "./inbox/waiters.ts";
 import { pruneAgents } from "./presence/prune.ts";
 import { sweepStaleAgents } from "./presence/sweep-stale.ts";
 import { expireReservations } from "./reservations/holdings.ts";
+import { sweepSilentRunners, sweepUnstartedRuns } from "./runs/sweep-runs.ts";
 import { expireState } from "./state/entries.ts";
 
 export const chores: Chore[] = [
   writeLastSeen,
   sweepStaleAgents,
+  sweepSilentRunners,
+  sweepUnstartedRuns,
   expireHeldMail,
   expireMail,
   expireState,

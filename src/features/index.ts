@@ -5,6 +5,7 @@ import type { Operation } from "./operation.ts";
 import * as oversight from "./oversight/operations.ts";
 import * as presence from "./presence/operations.ts";
 import * as reservations from "./reservations/operations.ts";
+import * as runs from "./runs/operations.ts";
 import * as state from "./state/operations.ts";
 
 const declared = {
@@ -13,6 +14,7 @@ const declared = {
   ...channels,
   ...state,
   ...reservations,
+  ...runs,
   ...admin,
   ...oversight,
 };

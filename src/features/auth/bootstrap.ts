@@ -1,10 +1,13 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import { tokens, workspaces } from "../../../drizzle/auth.ts";
+import { DAY, later } from "../../core/clock.ts";
 import { StartupError } from "../../core/errors.ts";
 import { type Db, only } from "../../db/pool.ts";
 import { type Tx, transaction, withBoard } from "../../db/transaction.ts";
+import type { Broker } from "../broker.ts";
 import type { Scope } from "../operation.ts";
 import type { Actor } from "../oversight/audit.ts";
+import { signToken } from "./signed-tokens.ts";
 import { hashSecret, newSecret, revokeTokens, storeToken } from "./tokens.ts";
 import { ensureUser, type User } from "./users.ts";
 import { FIRST_USER, FIRST_WORKSPACE, insertWorkspace } from "./workspaces.ts";
@@ -25,6 +28,21 @@ export function issueLocalToken(db: Db, token: { scope: Scope; label: string }):
     await storeToken(tx, actor, { ...token, user, secret });
     return secret;
   });
+}
+
+/** An `agent` token of user `admin` that no file has to keep: every start signs a new reference to one stored token. */
+export async function signLocalToken(broker: Broker, label: string): Promise<string> {
+  const { id } = await asOperator(broker.db, async (tx, actor, user) => {
+    const usable = and(
+      eq(tokens.userId, user.id),
+      eq(tokens.label, label),
+      isNull(tokens.hash),
+      isNull(tokens.revokedAt),
+    );
+    const [stored] = await tx.orm.select({ id: tokens.id }).from(tokens).where(usable);
+    return stored ?? storeToken(tx, actor, { user, scope: "agent", label });
+  });
+  return signToken(broker, id, later(broker.clock.now(), 3650 * DAY));
 }
 
 /** Makes sure of the first workspace, and makes `BROKER_ADMIN_TOKEN` work in place of its earlier value. */

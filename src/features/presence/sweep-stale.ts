@@ -1,4 +1,4 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, isNull, lte } from "drizzle-orm";
 import { agents } from "../../../drizzle/agents.ts";
 import { withBoard } from "../../db/transaction.ts";
 import { selectAgents } from "../agents/directory.ts";
@@ -14,7 +14,7 @@ export const sweepStaleAgents: Chore = {
     const limit = staleBefore(broker);
     if (!limit) return;
     await flushLastSeen(broker);
-    const silent = and(isPresent, lte(agents.lastSeen, limit));
+    const silent = and(isPresent, isNull(agents.standingOn), lte(agents.lastSeen, limit));
     for (const agent of await selectAgents(broker.db, silent)) {
       await withBoard(broker.db, agent.workspaceId, async (tx) => {
         // It may have called, or another instance may have swept it, since the first look.

@@ -11,4 +11,4 @@ const hasWindow = (where: SQL) => sql`exists (select from ${windows} where ${and
 export const windowHasEnded = hasWindow(inArray(windows.state, ["closed", "died"]));
 
 export const isWakeable = ({ clock }: Broker) =>
-  sql`(${agents.leftAt} is null and ${hasWindow(gt(windows.wakeableUntil, clock.now()))})`;
+  sql`(${agents.leftAt} is null and (${agents.standingOn} is not null or ${hasWindow(gt(windows.wakeableUntil, clock.now()))}))`;
