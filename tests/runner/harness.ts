@@ -29,14 +29,14 @@ export function writeProfiles(path, profiles) {
 }
 
 /** A real runner in this process, with real children. `folder` is where they start. */
-export async function startRunner(url, user, profiles, { folder = scratch(), env = gitEnv } = {}) {
+export async function startRunner(url, user, profiles, { folder = scratch(), env = gitEnv, grace = 300 } = {}) {
   const profilesPath = join(folder, "profiles.yml");
   writeProfiles(profilesPath, profiles);
   const stopping = new AbortController();
   const lines = [];
   let ended;
   await new Promise((onConnected, reject) => {
-    const settings = { profilesPath, folder, env, stateRoot: join(folder, "state"), grace: 300 };
+    const settings = { profilesPath, folder, env, stateRoot: join(folder, "state"), grace };
     const hooks = { onConnected, signal: stopping.signal, log: (line) => lines.push(line) };
     ended = runRunner({ login: { url, token: user.token }, ...settings, ...hooks });
     ended.catch(reject);
