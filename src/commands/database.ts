@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import postgres from "postgres";
 import type { Config } from "../core/config.ts";
 import { StartupError } from "../core/errors.ts";
+import { expandHome } from "../core/paths.ts";
 import { clusterDirIn, defaultDataDir } from "../db/private-cluster/folders.ts";
 import { openPrivateCluster } from "../db/private-cluster/index.ts";
 
 export const dataDirOf = ({ dataDir }: Config) => (dataDir ? resolve(expandHome(dataDir)) : defaultDataDir());
-
-// An env file or a service unit passes "~" on as it is.
-const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, () => homedir());
 
 /**
  * The database that the settings name: DATABASE_URL's, or else the private one, which runs until `close`.

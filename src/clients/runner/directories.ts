@@ -1,10 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { expandHome } from "../../core/paths.ts";
 import type { Profile } from "./profile.ts";
 import { Refused } from "./refusal.ts";
-
-export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, () => homedir());
 
 /** The folder with every link followed, or nothing if there is no such folder. */
 function realFolder(path: string): string | undefined {

@@ -1,14 +1,15 @@
 import { isAbsolute } from "node:path";
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
+import { keyOf, namePattern, reservedNames } from "../../core/names.ts";
+import { expandHome } from "../../core/paths.ts";
 import { adapters } from "./adapters/index.ts";
-import { expandHome } from "./directories.ts";
 
 // The file is read with every scalar as text, so `model: 4.10` stays as typed and each field reads its own kind.
 
 const NAME_RULE = "must be 1 to 32 letters, digits, _ or -";
-const name = z.string(NAME_RULE).regex(/^[\w-]{1,32}$/, NAME_RULE);
-const ownName = name.refine((text) => !/^(all|broker|me|none)$/i.test(text), "is a reserved word");
+const name = z.string(NAME_RULE).regex(namePattern, NAME_RULE);
+const ownName = name.refine((text) => !reservedNames.includes(keyOf(text)), "is a reserved word");
 const text = z.string("must be text; put it in quotes if it holds a colon or starts with a bracket");
 const line = text.trim().max(1000, "must be at most 1,000 characters");
 const word = line.regex(/^(?!-)[!-~]+$/, "must be one word, without curly quotes");

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { isMap, parseDocument } from "yaml";
-import { expandHome } from "./directories.ts";
+import { expandHome } from "../../core/paths.ts";
 import { type Entry, readProfile } from "./profile.ts";
 import { messageOf } from "./refusal.ts";
 

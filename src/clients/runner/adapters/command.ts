@@ -1,4 +1,4 @@
-import { expandHome } from "../directories.ts";
+import { expandHome } from "../../../core/paths.ts";
 import type { Adapter } from "./adapter.ts";
 
 /** Any program: the task comes on stdin, and stdout is the result. */
