@@ -39,6 +39,9 @@ export const option = (flag: string, value: string | number | undefined) =>
 /** Clients run a prompt that starts with `/` or `!` as a command of their own. A task is only ever text. */
 export const asPrompt = (task: string) => (/^\s*[/!]/.test(task) ? `Your task:\n\n${task}` : task);
 
+/** Claude Code and Gemini CLI put the file that `@path` names into the prompt, whatever tools the agent has. */
+export const escapeMentions = (text: string, mention: RegExp) => text.replace(mention, "\\@");
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

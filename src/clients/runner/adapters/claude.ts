@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { type Adapter, asPrompt, option, parseJson, SERVER } from "./adapter.ts";
+import { type Adapter, asPrompt, escapeMentions, option, parseJson, SERVER } from "./adapter.ts";
+
+const MENTION = /(?<!\w)@(?=\S)/g;
 
 const summary = z.object({
   type: z.literal("result"),
@@ -31,7 +33,7 @@ export const claude: Adapter = {
     const approved = [...(tools ?? []), ...(mcpUrl ? [`mcp__${SERVER}`] : [])];
     const builtIn = tools?.filter((tool) => !tool.startsWith("mcp__")).map((tool) => tool.replace(/\(.*/s, ""));
     return {
-      stdin: asPrompt(task),
+      stdin: escapeMentions(asPrompt(task), MENTION),
       command: [
         "claude",
         "-p",

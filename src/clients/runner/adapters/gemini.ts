@@ -3,10 +3,12 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
-import { type Adapter, asPrompt, type Launch, option, parseJson, SERVER } from "./adapter.ts";
+import { type Adapter, asPrompt, escapeMentions, type Launch, option, parseJson, SERVER } from "./adapter.ts";
 
 // A project's own settings outrank ours, so this is a name that they will not have.
 const OWN_SERVER = `${SERVER}-run`;
+
+const MENTION = /@(?=\S)/g;
 
 const userSettings = z.looseObject({ tools: z.looseObject({}).optional(), mcp: z.looseObject({}).optional() });
 const summary = z.object({ response: z.string().optional(), error: z.object({ message: z.string() }).optional() });
@@ -41,9 +43,10 @@ export const gemini: Adapter = {
 
   invoke(launch) {
     const { profile, instructions, task, file } = launch;
+    // It has no way to add to its system prompt, only to replace it.
+    const prompt = instructions ? `Your instructions:\n\n${instructions}\n\nYour task:\n\n${task}` : asPrompt(task);
     return {
-      // It has no way to add to its system prompt, only to replace it.
-      stdin: instructions ? `Your instructions:\n\n${instructions}\n\nYour task:\n\n${task}` : asPrompt(task),
+      stdin: escapeMentions(prompt, MENTION),
       env: {
         GEMINI_CLI_HOME: privateHome(launch),
         // Without trust it neither runs unattended nor connects to an MCP server.
