@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HOUR, MINUTE, useBroker } from "../support/harness.ts";
 import { gated, nextNotice, runsOf, sleeper, startRunner, team } from "./harness.ts";
@@ -55,6 +57,15 @@ test("a runner whose token is revoked stops its children, and its next start rep
   await startRunner(broker.url, await user("alice"), {}, { folder: runner.folder });
   expect(await nextNotice(lead)).toContain("was stopped");
   expect((await lead.call("poll_messages")).messages).toEqual([]);
+});
+
+test("of two runners that share a copied state folder, the earlier gives way", async () => {
+  const { runner, alice } = await team(broker, { helper: sleeper() });
+  const state = join(runner.folder, "state");
+  const [purpose] = readdirSync(state);
+  const key = JSON.parse(readFileSync(join(state, purpose, "1", "key.json"), "utf8"));
+  await alice.call("connect_runner", { key, boot: randomUUID(), machine: "copy", profiles: [], profiles_path: "p" });
+  await expect(runner.ended).rejects.toMatchObject({ code: "name_in_use" });
 });
 
 /** A runner driven call by call, so that a test can make it fall silent. */

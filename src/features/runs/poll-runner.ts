@@ -17,7 +17,13 @@ const POLL_SECONDS = 20;
 
 const tickets = z.array(z.uuid()).max(10_000);
 
-const unknownRunner = () => new BrokerError("not_found", "This runner is not known. Call connect_runner.");
+/** Two runners with one key, as after copying a disk, would otherwise take it from each other without end. */
+async function unknownRunner({ db }: Broker, userId: number, key: string) {
+  const replaced = await db.orm.$count(runners, and(eq(runners.userId, userId), eq(runners.key, key)));
+  return replaced
+    ? new BrokerError("name_in_use", "Another runner with the same state folder took its place. Give each its own.")
+    : new BrokerError("not_found", "This runner is not known. Call connect_runner.");
+}
 
 async function orderFor(broker: Broker, run: Run): Promise<StartOrder> {
   const { ticket, profile, name, task } = run;
@@ -59,7 +65,7 @@ export const pollRunner = defineOperation({
       .set({ lastSeen, connectedUntil })
       .where(identifiedAs(principal, identity))
       .returning({ id: runners.id });
-    if (!runner) throw unknownRunner();
+    if (!runner) throw await unknownRunner(broker, principal.userId, identity.key);
 
     const demand = watchDemand(broker, workspace, runner.id);
     const here = and(eq(runs.workspaceId, workspace), eq(runs.runnerId, runner.id), isLive);
@@ -81,7 +87,7 @@ export const pollRunner = defineOperation({
             selectRuns(db, here, eq(runs.status, "starting")).orderBy(runs.id),
             unwanted(broker, running),
           ]);
-          if (!known) throw unknownRunner();
+          if (!known) throw await unknownRunner(broker, principal.userId, identity.key);
           const fresh = starting.filter(({ ticket }) => !taken.includes(ticket));
           // A run begun here nudges this poll, which then finds it above.
           if (fresh.length + stop.length === 0) await demand.meet();
