@@ -27,7 +27,10 @@ export const openStreams = perBroker(({ closing }) => {
 /** Throws if the holder has lost its token or its agent. */
 export async function checkHolder(broker: Broker, { principal, agent, session }: Holder): Promise<void> {
   await currentPrincipal(broker, principal);
-  if (agent && session && (await agentById(broker, agent.id))?.session !== session) throw sessionMoved(agent.name);
+  if (!agent) return;
+  const current = await agentById(broker, agent.id);
+  if (!current) throw new BrokerError("not_registered", `A reset removed ${agent.name}. Call register again.`);
+  if (session && current.session !== session) throw sessionMoved(agent.name);
 }
 
 /**
