@@ -37,6 +37,9 @@ export const messages = pgTable(
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.id] }),
     index("messages_channel").on(t.channelId, t.id).where(sql`${t.channelId} is not null`),
+    index("messages_group").on(t.workspaceId, t.id).where(sql`not ${t.direct}`),
+    index("messages_from").on(t.senderUserId, t.id).where(sql`${t.direct} and ${t.senderUserId} is not null`),
+    index("messages_to").on(t.recipientUserId, t.id).where(sql`${t.recipientUserId} is not null`),
     index("messages_pair").on(t.recipientId, t.senderId, t.id).where(sql`${t.recipientId} is not null`),
     index("messages_thread").on(t.workspaceId, t.threadId, t.id).where(sql`${t.threadId} is not null`),
     index("messages_held").on(t.workspaceId, t.heldFor).where(sql`${t.heldFor} is not null`),

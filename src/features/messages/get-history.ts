@@ -8,16 +8,16 @@ import type { Broker } from "../broker.ts";
 import { requireChannel } from "../channels/directory.ts";
 import { type Agent, defineOperation, type Principal } from "../operation.ts";
 import { containing, pastMessage, readHistory } from "./history.ts";
-import { requireMessage } from "./visibility.ts";
+import { requireMessage, visibleRanges } from "./visibility.ts";
 
 /** Direct messages between a name and the caller: its agent or, without one, any of its user's. */
 async function withPeer(broker: Broker, principal: Principal, agent: Agent | undefined, name: string) {
   const fromMe = agent ? eq(messages.senderId, agent.id) : eq(messages.senderUserId, principal.userId);
   const toMe = agent ? eq(messages.recipientId, agent.id) : eq(messages.recipientUserId, principal.userId);
-  if (keyOf(name) === "broker") return and(toMe, isNull(messages.senderId));
+  if (keyOf(name) === "broker") return [and(toMe, isNull(messages.senderId))];
 
   const peer = await agentByName(broker, principal.workspaceId, name);
-  if (peer) return or(and(fromMe, eq(messages.recipientId, peer.id)), and(toMe, eq(messages.senderId, peer.id)));
+  if (peer) return [and(fromMe, eq(messages.recipientId, peer.id)), and(toMe, eq(messages.senderId, peer.id))];
 
   // The name is nobody's now, but mail may be held for it, or have been exchanged before it was pruned.
   const is = (column: typeof messages.sender | typeof messages.address) =>
@@ -25,7 +25,7 @@ async function withPeer(broker: Broker, principal: Principal, agent: Agent | und
   const byName = and(eq(messages.direct, true), or(and(fromMe, is(messages.address)), and(toMe, is(messages.sender))));
   const any = await readHistory(broker, principal, { where: byName, order: desc(messages.id), limit: 1 });
   if (any.messages.length === 0) throw await agentNotFound(broker.db, principal.workspaceId, name);
-  return byName;
+  return visibleRanges(principal).map((range) => and(range, byName));
 }
 
 export const getHistory = defineOperation({
@@ -44,18 +44,25 @@ export const getHistory = defineOperation({
   output: z.object({ messages: z.array(pastMessage), more: z.boolean() }),
   keep: "last",
   async handler({ broker, principal, agent }, { peer, channel, thread, search, before_seq, limit }) {
-    const filters: (SQL | undefined)[] = [];
-    if (peer) filters.push(await withPeer(broker, principal, agent, peer));
-    if (channel)
-      filters.push(eq(messages.channelId, (await requireChannel(broker, principal.workspaceId, channel)).id));
+    // A message must be in one range of each of these. The first is the narrowest, and is the one to read along.
+    const demands: (SQL | undefined)[][] = [];
     if (thread !== undefined) {
       const root = (await requireMessage(broker.db, principal, thread)).thread;
-      filters.push(or(eq(messages.id, root), eq(messages.threadId, root)));
+      demands.push([eq(messages.id, root), eq(messages.threadId, root)]);
     }
-    if (search) filters.push(containing(search));
-    if (before_seq) filters.push(lt(messages.id, before_seq));
+    if (peer) demands.push(await withPeer(broker, principal, agent, peer));
+    if (channel) {
+      const { id } = await requireChannel(broker, principal.workspaceId, channel);
+      demands.push([eq(messages.channelId, id)]);
+    }
+    const [ranges, ...others] = demands;
+    const where = and(
+      ...others.map((other) => or(...other)),
+      search ? containing(search) : undefined,
+      before_seq ? lt(messages.id, before_seq) : undefined,
+    );
 
-    const newest = await readHistory(broker, principal, { where: and(...filters), order: desc(messages.id), limit });
+    const newest = await readHistory(broker, principal, { where, ranges, order: desc(messages.id), limit });
     return { messages: newest.messages.reverse(), more: newest.more };
   },
 });

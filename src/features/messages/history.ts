@@ -1,11 +1,11 @@
-import { and, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { inbox, messages } from "../../../drizzle/messages.ts";
 import { page, present } from "../../core/results.ts";
 import type { Broker } from "../broker.ts";
 import { fold, message } from "../inbox/letter.ts";
 import type { Principal } from "../operation.ts";
-import { visibleTo } from "./visibility.ts";
+import { visibleRanges, visibleTo } from "./visibility.ts";
 
 const states = ["waiting", "seen", "acked", "expired"] as const;
 
@@ -22,13 +22,26 @@ const stateAt = (now: Date) => sql<(typeof states)[number] | null>`case when mes
 
 interface Selection {
   where: SQL | undefined;
+  /**
+   * Where to look. Each range is read in the order of its index and only as far as the limit, so the cost does not
+   * grow with the history. As one condition with `or`, Postgres would read and sort all of them.
+   */
+  ranges?: (SQL | undefined)[] | undefined;
   order: SQL;
   limit: number;
 }
 
 /** A page of the messages that a token may read. */
-export async function readHistory(broker: Broker, principal: Principal, { where, order, limit }: Selection) {
-  const found = await broker.db.orm
+export async function readHistory(broker: Broker, principal: Principal, selection: Selection) {
+  const { orm } = broker.db;
+  const { where, ranges = visibleRanges(principal), order, limit } = selection;
+  const firstOfEach = ranges.map(
+    (range) =>
+      sql`(select ${messages.id} from ${messages} where ${and(visibleTo(principal), range, where)}
+        order by ${order} limit ${limit + 1})`,
+  );
+  const ids = sql`array(${sql.join(firstOfEach, sql` union all `)})`;
+  const found = await orm
     .select({
       id: messages.id,
       from: messages.sender,
@@ -42,7 +55,7 @@ export async function readHistory(broker: Broker, principal: Principal, { where,
       state: stateAt(broker.clock.now()),
     })
     .from(messages)
-    .where(and(visibleTo(principal), where))
+    .where(and(eq(messages.workspaceId, principal.workspaceId), sql`${messages.id} = any(${ids})`))
     .orderBy(order)
     .limit(limit + 1);
   const { rows, more } = page(found, limit);

@@ -1,19 +1,32 @@
-import { and, between, eq, not, or, type SQL } from "drizzle-orm";
+import { and, between, eq, not, or, type SQL, sql } from "drizzle-orm";
 import { messages } from "../../../drizzle/messages.ts";
 import { BrokerError } from "../../core/errors.ts";
 import type { Queries } from "../../db/pool.ts";
 import type { Principal } from "../operation.ts";
 
+const readsAll = ({ scope, pinnedAgentId }: Pick<Principal, "scope" | "pinnedAgentId">) =>
+  scope === "admin" && pinnedAgentId === null;
+
 /** The messages that a token may read. Every read of history goes through this. */
 export function visibleTo({ workspaceId, userId, scope, pinnedAgentId }: Principal): SQL | undefined {
   const inWorkspace = eq(messages.workspaceId, workspaceId);
-  if (scope === "admin" && pinnedAgentId === null) return inWorkspace;
+  if (readsAll({ scope, pinnedAgentId })) return inWorkspace;
   const own =
     pinnedAgentId === null
       ? [eq(messages.senderUserId, userId), eq(messages.recipientUserId, userId)]
       : [eq(messages.senderId, pinnedAgentId), eq(messages.recipientId, pinnedAgentId)];
   return and(inWorkspace, or(not(messages.direct), ...own));
 }
+
+/** Ranges of an index each, which between them hold all that a token may read, and none of other users' direct mail. */
+export const visibleRanges = (principal: Principal): (SQL | undefined)[] =>
+  readsAll(principal)
+    ? [undefined]
+    : [
+        not(messages.direct),
+        and(sql`${messages.direct}`, eq(messages.senderUserId, principal.userId)),
+        eq(messages.recipientUserId, principal.userId),
+      ];
 
 /** A message that the caller may not read is reported as one that does not exist. */
 export async function requireMessage({ orm }: Queries, principal: Principal, id: number) {
