@@ -11,12 +11,15 @@ import { sweepStaleAgents } from "./presence/sweep-stale.ts";
 import { expireReservations } from "./reservations/holdings.ts";
 import { sweepSilentRunners, sweepUnstartedRuns } from "./runs/sweep-runs.ts";
 import { expireState } from "./state/entries.ts";
+import { forgetOldWindows, sweepEndedWindows } from "./windows/end-window.ts";
 
 export const chores: Chore[] = [
   writeLastSeen,
   sweepStaleAgents,
   sweepSilentRunners,
   sweepUnstartedRuns,
+  sweepEndedWindows,
+  forgetOldWindows,
   expireHeldMail,
   expireMail,
   expireState,

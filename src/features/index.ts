@@ -7,6 +7,7 @@ import * as presence from "./presence/operations.ts";
 import * as reservations from "./reservations/operations.ts";
 import * as runs from "./runs/operations.ts";
 import * as state from "./state/operations.ts";
+import * as windows from "./windows/operations.ts";
 
 const declared = {
   ...presence,
@@ -17,6 +18,7 @@ const declared = {
   ...runs,
   ...admin,
   ...oversight,
+  ...windows,
 };
 
 /** Any operation, with its exact types. */

@@ -11,18 +11,22 @@ import { openApiDocument } from "./openapi.ts";
 
 export function createApp(broker: Broker, port: number) {
   let openApi: object | undefined;
-  return new Hono<Env>()
-    .use(ownOriginOnly(broker, port))
-    .route("/mcp", mcpRoutes(broker))
-    .route("/api/v1", apiRoutes(broker))
-    .route("/api/v1", eventRoutes(broker))
-    .get("/api/v1/openapi.json", (c) => {
-      openApi ??= openApiDocument(broker.url);
-      return c.json(openApi);
-    })
-    .route("/", healthRoutes(broker))
-    .notFound((c) =>
-      errorResponse(c, new BrokerError("not_found", "Nothing is here. Use /mcp, or POST /api/v1/<operation>.")),
-    )
-    .onError((error, c) => errorResponse(c, asBrokerError(error, broker.log)));
+  return (
+    new Hono<Env>()
+      .use(ownOriginOnly(broker, port))
+      .route("/mcp", mcpRoutes(broker))
+      // The plugin adds /mcp to the address that its user typed, which often ends in a slash or in /mcp already.
+      .on(["GET", "POST", "DELETE"], ["//mcp", "/mcp/mcp", "/mcp//mcp"], (c) => c.redirect("/mcp", 308))
+      .route("/api/v1", apiRoutes(broker))
+      .route("/api/v1", eventRoutes(broker))
+      .get("/api/v1/openapi.json", (c) => {
+        openApi ??= openApiDocument(broker.url);
+        return c.json(openApi);
+      })
+      .route("/", healthRoutes(broker))
+      .notFound((c) =>
+        errorResponse(c, new BrokerError("not_found", "Nothing is here. Use /mcp, or POST /api/v1/<operation>.")),
+      )
+      .onError((error, c) => errorResponse(c, asBrokerError(error, broker.log)))
+  );
 }

@@ -1,0 +1,24 @@
+import { z } from "zod";
+import * as field from "../../core/fields.ts";
+import type { Queries } from "../../db/pool.ts";
+import type { Broker } from "../broker.ts";
+import { unreadCount } from "../inbox/mailroom.ts";
+import type { Agent } from "../operation.ts";
+
+/** What a model needs to pick up as its agent, after its context was lost. */
+export const briefing = z.object({
+  name: z.string(),
+  role: z.string(),
+  tasks: z.array(z.object({ id: field.id, title: z.string() })),
+  reservations: z.array(z.string()),
+  unread: z.int(),
+});
+
+export async function workOf(_broker: Broker, _queries: Queries, _agent: Agent) {
+  return { tasks: [], reservations: [] };
+}
+
+export async function briefingOf(broker: Broker, agent: Agent) {
+  const [work, unread] = await Promise.all([workOf(broker, broker.db, agent), unreadCount(broker, agent)]);
+  return { name: agent.name, role: agent.role, ...work, unread };
+}
