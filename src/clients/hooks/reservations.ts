@@ -1,0 +1,29 @@
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Broker } from "./broker.ts";
+import { checkoutOf, repoOf } from "./git.ts";
+import { callerOf, type Hook, type HookInput, tellModel, windowFolder } from "./hook.ts";
+import { prefix, quoted } from "./wording.ts";
+
+/** Who else has reserved the file that a tool call names, and why. */
+export async function reservationWarning(input: HookInput, broker: Broker) {
+  const named = input.tool_input?.file_path ?? input.tool_input?.notebook_path;
+  if (typeof named !== "string") return undefined;
+  const file = resolve(input.cwd, named);
+  const checkout = checkoutOf(file);
+  const inside = relative(checkout ?? windowFolder(input), file);
+  const parts = inside.split(sep);
+  if (!inside || parts[0] === ".." || isAbsolute(inside)) return undefined;
+
+  const path = parts.join("/");
+  const { reservations } = await broker("check_edit", { ...callerOf(input), path, repo: await repoOf(checkout) });
+  if (reservations.length === 0) return undefined;
+  const who = reservations.map(({ holder, reason }) =>
+    reason ? `${holder} (their reason: ${quoted(reason)})` : holder,
+  );
+  return `${prefix} ${quoted(path)} is reserved by ${who.join(" and ")}. Agree any change to it with them.`;
+}
+
+export const beforeEdit: Hook = async (input, broker) => {
+  const warning = await reservationWarning(input, broker);
+  return { ...tellModel(input, warning), systemMessage: warning };
+};

@@ -1,0 +1,50 @@
+import { CallFailed, configuredLogin, connect, isOutage } from "./broker.ts";
+import { beforeBrokerTool, toolPrefix } from "./broker-tool.ts";
+import { knownFailure } from "./files.ts";
+import type { Hook, HookInput, HookOutput } from "./hook.ts";
+import { beforeEdit } from "./reservations.ts";
+import { sessionEnd, sessionStart, subagentStop } from "./session.ts";
+import { promptSubmitted, statusChanged, stopping, toolUsed } from "./turn.ts";
+import { prefix } from "./wording.ts";
+
+const hooks: Record<string, Hook> = {
+  SessionStart: sessionStart,
+  SessionEnd: sessionEnd,
+  SubagentStop: subagentStop,
+  UserPromptSubmit: promptSubmitted,
+  PreToolUse: beforeEdit,
+  PostToolUse: toolUsed,
+  PostToolUseFailure: toolUsed,
+  PermissionRequest: statusChanged("blocked"),
+  Stop: stopping,
+  StopFailure: statusChanged("interrupted"),
+};
+
+/** Counted from the start of the process, so that a hook has ended within a second whatever the broker does. */
+const deadline = 800;
+
+export async function runHook(input: HookInput): Promise<HookOutput> {
+  if (input.hook_event_name === "PreToolUse" && input.tool_name?.startsWith(toolPrefix)) return beforeBrokerTool(input);
+
+  const call = connect(configuredLogin(), () => Math.max(deadline - process.uptime() * 1000, 100));
+  const broker: typeof call = async (name, args) => {
+    const result = await call(name, args);
+    // Any answer ends an outage, and the next one is news again. A refusal stands until the window has its agent.
+    if (name === "open_window" || knownFailure.read() === "outage") knownFailure.clear();
+    return result;
+  };
+  try {
+    return (await hooks[input.hook_event_name]?.(input, broker)) ?? {};
+  } catch (error) {
+    if (!(error instanceof CallFailed)) throw error;
+    return tellOnce(error);
+  }
+}
+
+function tellOnce(error: CallFailed): HookOutput {
+  const failure = isOutage(error) ? "outage" : "refusal";
+  if (knownFailure.read() === failure) return {};
+  knownFailure.write(failure);
+  const cause = error.code === "unauthorized" ? "The broker does not accept the plugin's token." : error.message;
+  return { systemMessage: `${prefix} ${cause} Work goes on without it; /broker:setup says how to fix this.` };
+}

@@ -1,0 +1,48 @@
+import { hostname } from "node:os";
+import { writePrivateFile } from "../../core/private-file.ts";
+import { type Broker, CallFailed, configuredLogin } from "./broker.ts";
+import { currentDoorbell, knownFailure, loginFile, readIfPresent } from "./files.ts";
+import { checkoutOf, repoOf } from "./git.ts";
+import { callerOf, type Hook, type HookInput, isRunning, tellModel, windowFolder, windowPid } from "./hook.ts";
+import { briefing } from "./wording.ts";
+
+/** Gives this window its agent. Doing so twice changes nothing. */
+export async function openWindow(input: HookInput, broker: Broker) {
+  const name = process.env.BROKER_AGENT?.trim();
+  const place = { machine: hostname(), folder: windowFolder(input) };
+  const [{ pids }, repo] = await Promise.all([broker("list_windows", place), repoOf(checkoutOf(place.folder))]);
+  return broker("open_window", {
+    ...place,
+    session: input.session_id,
+    pid: windowPid,
+    repo,
+    name,
+    continues: input.source !== "startup",
+    // Only this machine can tell which of the folder's other windows still run.
+    dead: pids.filter((pid) => !isRunning(pid)),
+    headless: process.env.CLAUDE_CODE_SESSION_ATTENDED === "0",
+  }).catch((error: CallFailed) => {
+    throw new CallFailed(error.code, error.message.replace(/^.*"name"/, "BROKER_AGENT"));
+  });
+}
+
+export const sessionStart: Hook = async (input, broker) => {
+  const login = JSON.stringify(configuredLogin());
+  if (readIfPresent(loginFile()) !== login) writePrivateFile(loginFile(), login);
+  return tellModel(input, briefing(await openWindow(input, broker)));
+};
+
+export const sessionEnd: Hook = async (input, broker) => {
+  // The window lives on under a new session, whose start hook takes the agent along.
+  if (input.reason === "clear" || input.reason === "resume") return {};
+  currentDoorbell.clear();
+  knownFailure.clear();
+  // Nobody is left to tell of a failure, and an agent that stays silent leaves in the end.
+  await broker("close_window", { session: input.session_id }).catch(() => {});
+  return {};
+};
+
+export const subagentStop: Hook = async (input, broker) => {
+  if (input.agent_id) await broker("close_window", callerOf(input));
+  return {};
+};
