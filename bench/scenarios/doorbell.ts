@@ -11,7 +11,7 @@ export default async function doorbell(stage: Stage) {
   const sender = await broker.agent("sender", "mcp-2026", await broker.startInstance());
   const model = await startModel(function* () {
     const { messages } = yield use("poll_messages");
-    yield use("ack_message", { message_id: messages.map(({ id }) => id) });
+    yield use("ack_message", { message_id: messages.map(({ id }: { id: number }) => id) });
     return `read ${messages[0].id}.`;
   });
   stage.defer(model.stop);

@@ -54,6 +54,6 @@ export default async function hooks(stage: Stage) {
   const empty = median((round) => round.empty);
   console.log(`\nA hook's time over that of an empty Node script (${empty.toFixed(1)} ms)`);
   for (const [index, name] of Object.keys(events).entries()) {
-    printTarget(name, median((round) => round.hooks[index]) / empty, { atMost: 1.5 });
+    printTarget(name, median((round) => round.hooks[index] ?? Number.NaN) / empty, { atMost: 1.5 });
   }
 }

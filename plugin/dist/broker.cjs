@@ -494,7 +494,9 @@ async function reservationWarning(input, broker) {
   const path = parts.join("/");
   const { reservations } = await broker("check_edit", { ...callerOf(input), path, repo: await repoOf(checkout) });
   if (reservations.length === 0) return void 0;
-  const who = reservations.map(({ holder, reason }) => reason ? `${holder} (their reason: ${quoted(reason)})` : holder);
+  const who = reservations.map(
+    ({ holder, reason }) => reason ? `${holder} (their reason: ${quoted(reason)})` : holder
+  );
   return `${prefix} ${quoted(path)} is reserved by ${who.join(" and ")}. Agree any change to it with them.`;
 }
 var beforeEdit = async (input, broker) => {

@@ -4,6 +4,7 @@ import type { Queries } from "../../db/pool.ts";
 import type { Broker } from "../broker.ts";
 import { unreadCount } from "../inbox/mailroom.ts";
 import type { Agent } from "../operation.ts";
+import { reservedBy } from "../reservations/holdings.ts";
 
 /** What a model needs to pick up as its agent, after its context was lost. */
 export const briefing = z.object({
@@ -14,8 +15,9 @@ export const briefing = z.object({
   unread: z.int(),
 });
 
-export async function workOf(_broker: Broker, _queries: Queries, _agent: Agent) {
-  return { tasks: [], reservations: [] };
+export async function workOf({ clock }: Broker, queries: Queries, agent: Agent) {
+  const reserved = await reservedBy(queries, [agent.id], clock.now());
+  return { tasks: [], reservations: reserved.get(agent.id) ?? [] };
 }
 
 export async function briefingOf(broker: Broker, agent: Agent) {

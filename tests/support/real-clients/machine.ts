@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { execa } from "execa";
+import { execa, type Options as ExecaOptions } from "execa";
 import { type ClientName, installClient } from "./install.ts";
+
+type Options = Pick<ExecaOptions, "cwd" | "env" | "input" | "reject" | "timeout" | "all">;
 
 const apiKey = "made-up-key-for-the-scripted-model";
 
@@ -75,7 +77,7 @@ export async function createMachine(client: ClientName, modelUrl: string, { proj
     env,
     cleanups,
     /** Runs a program in the project folder, such as `run("claude", ["-p"], { input: "hello" })`. */
-    run: (file: string, args: string[], options = {}) =>
+    run: (file: string, args: string[], options: Options = {}) =>
       execa(file, args, {
         cwd: folder,
         input: "",

@@ -16,7 +16,7 @@ export const call = (tool: string, input = {}): ToolCall => ({ tool, input });
 function parseResult(text: string) {
   try {
     // A client may put notes of its own on the lines after a result.
-    return JSON.parse(text.split("\n")[0]);
+    return JSON.parse(text.replace(/\n.*/s, ""));
   } catch {
     return text;
   }
@@ -32,7 +32,7 @@ async function nextReply(script: Script, request: ModelRequest): Promise<Reply> 
     const parsed = results.map(parseResult);
     step = await turn.next(Array.isArray(step.value) ? parsed : parsed[0]);
   }
-  return step.done ? String(step.value ?? "done") : [step.value].flat();
+  return step.done ? String(step.value ?? "done") : ([step.value].flat() as ToolCall[]);
 }
 
 /** A scripted language model on loopback, which Claude Code, Codex and Gemini CLI can each talk to. */

@@ -14,8 +14,11 @@ export type ModelRequest = {
   body: string;
 };
 
-const textOf = (content) =>
-  typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
+// biome-ignore lint/suspicious/noExplicitAny: each vendor's request is read loosely, and only as far as a script needs it
+type Json = any;
+
+const textOf = (content: Json): string =>
+  typeof content === "string" ? content : (content ?? []).map((part: Json) => part.text ?? "").join("\n");
 
 /** `entries` is the conversation without the model's part; an entry with no tool results begins a turn. */
 function currentTurn(entries: { text: string; results: string[] }[]) {
@@ -25,16 +28,16 @@ function currentTurn(entries: { text: string; results: string[] }[]) {
 
 const anthropic = {
   path: /^\/v1\/messages(\?|$)/,
-  read: (body): ModelRequest => ({
+  read: (body: Json): ModelRequest => ({
     ...currentTurn(
       body.messages
-        .filter(({ role }) => role === "user")
-        .map(({ content }) => ({
+        .filter(({ role }: Json) => role === "user")
+        .map(({ content }: Json) => ({
           text: textOf(content),
           results: [content].flat().flatMap((part) => (part.type === "tool_result" ? [textOf(part.content)] : [])),
         })),
     ),
-    tools: (body.tools ?? []).map(({ name }) => name),
+    tools: (body.tools ?? []).map(({ name }: Json) => name),
     body: JSON.stringify(body),
   }),
   write(reply: Reply) {
@@ -63,14 +66,14 @@ const anthropic = {
 // Codex groups an MCP server's tools in a namespace. A script names one as `namespace.tool`.
 const openai = {
   path: /^\/v1\/responses$/,
-  read: (body): ModelRequest => ({
+  read: (body: Json): ModelRequest => ({
     ...currentTurn(
       body.input
-        .filter(({ role, type }) => role === "user" || type === "function_call_output")
-        .map(({ content, output }) => ({ text: textOf(content), results: output ? [textOf(output)] : [] })),
+        .filter(({ role, type }: Json) => role === "user" || type === "function_call_output")
+        .map(({ content, output }: Json) => ({ text: textOf(content), results: output ? [textOf(output)] : [] })),
     ),
     tools: (body.tools ?? []).flatMap(
-      ({ name, type, tools }) => tools?.map((t) => `${name}.${t.name}`) ?? name ?? type,
+      ({ name, type, tools }: Json) => tools?.map((t: Json) => `${name}.${t.name}`) ?? name ?? type,
     ),
     body: JSON.stringify(body),
   }),
@@ -93,16 +96,16 @@ const openai = {
 
 const google = {
   path: /:streamGenerateContent/,
-  read: (body): ModelRequest => ({
+  read: (body: Json): ModelRequest => ({
     ...currentTurn(
       body.contents
-        .filter(({ role }) => role === "user")
-        .map(({ parts }) => ({
+        .filter(({ role }: Json) => role === "user")
+        .map(({ parts }: Json) => ({
           text: textOf(parts),
-          results: parts.flatMap(({ functionResponse: got }) => got?.response.output ?? got?.response.error ?? []),
+          results: parts.flatMap(({ functionResponse: got }: Json) => got?.response.output ?? got?.response.error ?? []),
         })),
     ),
-    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name)),
+    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }: Json) => functionDeclarations.map(({ name }: Json) => name)),
     body: JSON.stringify(body),
   }),
   write(reply: Reply) {
@@ -115,4 +118,6 @@ const google = {
   },
 };
 
-export const wireFormats = [anthropic, openai, google];
+type WireFormat = { path: RegExp; read: (body: Json) => ModelRequest; write: (reply: Reply) => Json[] };
+
+export const wireFormats: WireFormat[] = [anthropic, openai, google];
