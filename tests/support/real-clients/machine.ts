@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { execa, type Options as ExecaOptions } from "execa";
+import { type Options as ExecaOptions, execa } from "execa";
 import { type ClientName, installClient } from "./install.ts";
 
 type Options = Pick<ExecaOptions, "cwd" | "env" | "input" | "reject" | "timeout" | "all">;

@@ -102,10 +102,14 @@ const google = {
         .filter(({ role }: Json) => role === "user")
         .map(({ parts }: Json) => ({
           text: textOf(parts),
-          results: parts.flatMap(({ functionResponse: got }: Json) => got?.response.output ?? got?.response.error ?? []),
+          results: parts.flatMap(
+            ({ functionResponse: got }: Json) => got?.response.output ?? got?.response.error ?? [],
+          ),
         })),
     ),
-    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }: Json) => functionDeclarations.map(({ name }: Json) => name)),
+    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }: Json) =>
+      functionDeclarations.map(({ name }: Json) => name),
+    ),
     body: JSON.stringify(body),
   }),
   write(reply: Reply) {
