@@ -22,6 +22,7 @@ export const limits = {
   subscriptionDays: 7,
   ttlSeconds: 10 * 365 * 86_400,
   holdDays: 7,
+  inviteDays: 7,
   /** Paths that one agent holds. */
   reservations: 1000,
 } as const;

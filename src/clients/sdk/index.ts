@@ -1,47 +1,55 @@
 import type { ErrorCode } from "../../core/errors.ts";
+import { CallError, readAnswer, unreachable } from "./call-error.ts";
+import { type BrokerEvent, type EventOptions, followEvents } from "./events.ts";
 import type { Arguments, OperationName, Result } from "./types.ts";
 
-export type { Arguments, ErrorCode, OperationName, Result };
+export type { Arguments, BrokerEvent, ErrorCode, EventOptions, OperationName, Result };
+export { CallError };
 
-/** A failure that the broker reported, or `unavailable` when it could not be reached. */
-export class CallError extends Error {
-  readonly code: ErrorCode;
-  readonly details: Record<string, unknown>;
-
-  constructor({ code, message, ...details }: { code: ErrorCode; message: string }, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-    this.details = details;
-  }
-}
+/** The part of `fetch` that a call needs. */
+export type Post = (
+  url: string,
+  request: { method: "POST"; headers: Record<string, string>; body: string; signal?: AbortSignal | undefined },
+) => Promise<{ status: number; text(): Promise<string> }>;
 
 export interface ClientOptions {
+  /** The broker's address, without `/mcp`. */
   url: string;
   token?: string | undefined;
   /** The agent that calls are made as, unless a call names another. */
   as?: string | undefined;
+  /** Makes calls in place of `fetch`. */
+  post?: Post | undefined;
 }
 
-export type Client = ReturnType<typeof createClient>;
+export interface Client {
+  /** Gives the operation's result, or throws a `CallError`. */
+  call<Name extends OperationName>(
+    name: Name,
+    args: Arguments<Name>,
+    options?: { signal?: AbortSignal | undefined },
+  ): Promise<Result<Name>>;
+  /** Hints about what changed, without end: it reconnects by itself. */
+  events(options?: EventOptions): AsyncGenerator<BrokerEvent, void>;
+}
 
-export function createClient({ url, token, as }: ClientOptions) {
-  const headers = {
-    "content-type": "application/json",
-    ...(token && { authorization: `Bearer ${token}` }),
-    ...(as && { "broker-agent": as }),
-  };
+export function createClient({ url: given, token, as, post }: ClientOptions): Client {
+  const url = given.replace(/\/+$/, "");
+  const caller = { ...(token && { authorization: `Bearer ${token}` }), ...(as && { "broker-agent": as }) };
+  const headers = { ...caller, "content-type": "application/json" };
   return {
     async call<Name extends OperationName>(name: Name, args: Arguments<Name>, options: { signal?: AbortSignal } = {}) {
-      let answer: { error?: { code: ErrorCode; message: string } };
+      const request = { method: "POST", headers, body: JSON.stringify(args), signal: options.signal } as const;
+      let answer: [status: number, body: string];
       try {
-        const request = { method: "POST", headers, body: JSON.stringify(args), signal: options.signal };
-        answer = await (await fetch(`${url}/api/v1/${name}`, request)).json();
+        const response = await (post ?? fetch)(`${url}/api/v1/${name}`, request);
+        answer = [response.status, await response.text()];
       } catch (cause) {
         options.signal?.throwIfAborted();
-        throw new CallError({ code: "unavailable", message: `No broker answered at ${url}.` }, { cause });
+        throw unreachable(url, cause);
       }
-      if (answer.error) throw new CallError(answer.error);
-      return answer as Result<Name>;
+      return readAnswer(url, ...answer) as Result<Name>;
     },
+    events: (options = {}) => followEvents(url, caller, options),
   };
 }

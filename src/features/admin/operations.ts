@@ -1,7 +1,13 @@
+export { createInvite } from "./create-invite.ts";
 export { createToken } from "./create-token.ts";
 export { createWorkspace } from "./create-workspace.ts";
+export { listInvites } from "./list-invites.ts";
 export { listTokens } from "./list-tokens.ts";
+export { listUsers } from "./list-users.ts";
 export { pause, resume } from "./pause.ts";
+export { redeemInvite } from "./redeem-invite.ts";
+export { removeUser } from "./remove-user.ts";
 export { reset } from "./reset.ts";
+export { revokeInvite } from "./revoke-invite.ts";
 export { revokeToken } from "./revoke-token.ts";
 export { whoami } from "./whoami.ts";
