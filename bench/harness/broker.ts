@@ -7,11 +7,11 @@ export type BenchBroker = Awaited<ReturnType<typeof startBroker>>;
 /** The built broker on an empty database, with its default settings but for the rate limit and those given. */
 export async function startBroker(stage: Stage, settings: Record<string, string> = {}) {
   const database = await stage.createDatabase();
-  const adminToken = randomUUID();
+  const adminToken: string = randomUUID();
 
   /** Another process on the same database. */
-  const startInstance = (more: Record<string, string> = {}) =>
-    stage.startServer(["dist/main.js", "serve"], {
+  const startInstance = (more: Record<string, string> = {}, program = ["dist/main.js", "serve"]) =>
+    stage.startServer(program, {
       DATABASE_URL: database.url,
       BROKER_ADMIN_TOKEN: adminToken,
       BROKER_RATE_LIMIT: "0",

@@ -20,6 +20,15 @@ export function percentile(values: number[], fraction: number): number {
   return Float64Array.from(values).sort()[Math.floor((values.length - 1) * fraction)] ?? Number.NaN;
 }
 
+export const median = (values: number[]) => percentile(values, 0.5);
+
+/** The milliseconds that a piece of work takes. */
+export async function timed(work: Step): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 /** Runs all the steps side by side for a time. */
 export async function runFor(seconds: number, steps: Step[]): Promise<Figures> {
   const times: number[] = [];
