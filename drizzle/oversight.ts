@@ -1,4 +1,5 @@
-import { integer, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { isNotNull } from "drizzle-orm";
+import { index, integer, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { workspaceId } from "./auth.ts";
 import { counted, time } from "./columns.ts";
 
@@ -26,6 +27,12 @@ export const alerts = pgTable(
     /** Who sees it, besides admins. */
     userId: integer(),
     agent: text(),
+    /** When to try the webhook next. Null once it has taken the alert. */
+    postAt: time(),
+    attempts: integer().notNull().default(0),
   },
-  (t) => [primaryKey({ columns: [t.workspaceId, t.id] })],
+  (t) => [
+    primaryKey({ columns: [t.workspaceId, t.id] }),
+    index("alerts_to_post").on(t.postAt).where(isNotNull(t.postAt)),
+  ],
 );

@@ -157,6 +157,8 @@ CREATE TABLE "alerts" (
 	"text" text NOT NULL,
 	"user_id" integer,
 	"agent" text,
+	"post_at" timestamp with time zone,
+	"attempts" integer DEFAULT 0 NOT NULL,
 	CONSTRAINT "alerts_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
 );
 --> statement-breakpoint
@@ -324,6 +326,7 @@ CREATE INDEX "messages_to" ON "messages" USING btree ("recipient_user_id","id") 
 CREATE INDEX "messages_pair" ON "messages" USING btree ("recipient_id","sender_id","id") WHERE "messages"."recipient_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_thread" ON "messages" USING btree ("workspace_id","thread_id","id") WHERE "messages"."thread_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("workspace_id","held_for") WHERE "messages"."held_for" is not null;--> statement-breakpoint
+CREATE INDEX "alerts_to_post" ON "alerts" USING btree ("post_at") WHERE "alerts"."post_at" is not null;--> statement-breakpoint
 CREATE INDEX "reservations_path" ON "reservations" USING btree ("workspace_id","path");--> statement-breakpoint
 CREATE INDEX "reservations_agent" ON "reservations" USING btree ("agent_id");--> statement-breakpoint
 CREATE INDEX "reservations_expiring" ON "reservations" USING btree ("expires_at");--> statement-breakpoint

@@ -13,7 +13,7 @@ export function startChores(broker: Broker, chores: Chore[]) {
   let lastTick = Date.now();
 
   function tick(chore: Chore) {
-    if (Date.now() - lastTick > FROZEN_MS || !broker.listener.connected) unsteady();
+    if (Date.now() - lastTick > FROZEN_MS || !broker.listener.connected || !broker.db.breaker.steady) unsteady();
     lastTick = Date.now();
     if (running.has(chore)) return;
     const run = chore.run(broker).catch((err) => {

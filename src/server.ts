@@ -49,11 +49,12 @@ export async function startServer(
     const directUrl = config.databaseDirectUrl ?? config.databaseUrl;
     await migrate(directUrl);
     const bus = createBus();
-    const db = openDb(config.databaseUrl, bus);
-    stops.push(() => db.sql.end({ timeout: 5 }));
-    await bootstrap(db, config.adminToken);
+    const db = openDb(config.databaseUrl, bus, { pooled: directUrl !== config.databaseUrl });
+    stops.push(db.close);
     const listener = await startListener(directUrl, bus, log);
     stops.push(listener.stop);
+    await listener.verify(db.sql);
+    await bootstrap(db, config.adminToken);
 
     const http = await listen(config.host, config.port);
     const url = localUrl(config.host, http.port);

@@ -7,6 +7,7 @@ const layers = ["core", "db", "features", "dispatch", "routes"];
 const features = [
   ["oversight"],
   ["auth"],
+  ["health"],
   ["agents"],
   ["inbox"],
   ["channels"],

@@ -9,12 +9,13 @@ import { openDatabase } from "./database.ts";
 export async function adminToken() {
   const config = readConfig(process.env);
   const database = await openDatabase(config);
-  const db = openDb(database.url, createBus());
+  const url = config.databaseDirectUrl ?? database.url;
+  const db = openDb(url, createBus());
   try {
-    await migrate(config.databaseDirectUrl ?? database.url);
+    await migrate(url);
     console.log(await issueLocalToken(db, { scope: "admin", label: "admin-token" }));
   } finally {
-    await db.sql.end({ timeout: 5 });
+    await db.close();
     await database.close();
   }
 }

@@ -30,7 +30,7 @@ const settings = z.object({
   BROKER_MAX_CHANNELS: whole(500),
   BROKER_RATE_LIMIT: whole(200, 0),
   BROKER_WAKE_LIMIT: whole(30),
-  BROKER_ALERT_WEBHOOK: httpUrl,
+  BROKER_ALERT_WEBHOOK: httpUrl.refine((url) => !/^\w+:\/\/[^/?#]*@/.test(url ?? ""), "must hold no user or password"),
   BROKER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
 

@@ -1,6 +1,23 @@
 /** The limits that no setting changes. Lengths are in characters. */
 export const limits = {
   bodyBytes: 1024 * 1024,
+  /** For a request to arrive whole. */
+  requestSeconds: 60,
+  /** A token may send this many seconds' worth of `BROKER_RATE_LIMIT` at once. */
+  burstSeconds: 5,
+  connections: 30_000,
+  /** Open waits and streams, and the inboxes that they follow. */
+  openPerInstance: 20_000,
+  openPerToken: 4000,
+  /** What an event stream's reader has yet to take. */
+  streamBufferBytes: 256 * 1024,
+  stalledReaderSeconds: 30,
+  /** Calls of one workspace that await their turn at the database, and how long each may. */
+  queuedCalls: 25_000,
+  queueSeconds: 20,
+  querySeconds: 5,
+  /** For a search of history, or a reset. */
+  longQuerySeconds: 120,
   nesting: 32,
   metadata: 4000,
   /** A result, as JSON. */

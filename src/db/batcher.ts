@@ -1,9 +1,11 @@
 import { isRefusedData } from "./failures.ts";
+import { isFull, isOverdue, overloaded } from "./queue-bounds.ts";
 
 const BATCH_SIZE = 256;
 
 interface Entry<Item, Result> {
   item: Item;
+  queuedAt: number;
   resolve(result: Result): void;
   reject(error: unknown): void;
 }
@@ -48,15 +50,18 @@ export function createBatcher<Item, Result>({ write, conflictKey }: Options<Item
   }
 
   async function drain(workspace: number, queue: Entry<Item, Result>[]) {
-    while (queue.length > 0) await settle(workspace, takeBatch(queue));
+    for (let oldest = queue[0]; oldest; oldest = queue[0]) {
+      if (isOverdue(oldest.queuedAt)) queue.shift()?.reject(overloaded());
+      else await settle(workspace, takeBatch(queue));
+    }
     queues.delete(workspace);
   }
 
   return (workspace: number, item: Item) =>
     new Promise<Result>((resolve, reject) => {
-      const entry = { item, resolve, reject };
+      const entry = { item, queuedAt: performance.now(), resolve, reject };
       const queue = queues.get(workspace);
-      if (queue) return void queue.push(entry);
+      if (queue) return isFull(queue.length) ? reject(overloaded()) : void queue.push(entry);
       const started = [entry];
       queues.set(workspace, started);
       // Requests that arrived in the same turn of the event loop join in.

@@ -5,7 +5,7 @@ function codeOf(error: unknown): string {
 }
 
 const outage =
-  /^(08|53|57P|57014|55P03|25P03|25006|40P01|CONNECT|QUEUE_TIMEOUT|QUERY_TIMEOUT|CANCEL_UNANSWERED|ECONN|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)/;
+  /^(unavailable|08|53|57P|57014|55P03|25P03|25006|40P01|CONNECT|QUEUE_TIMEOUT|QUERY_TIMEOUT|CANCEL_UNANSWERED|ECONN|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)/;
 
 /** Postgres is away or overloaded, so the same call may work later. */
 export const isOutage = (error: unknown) => outage.test(codeOf(error));

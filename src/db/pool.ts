@@ -2,6 +2,8 @@ import { PgDialect } from "drizzle-orm/pg-core";
 import { drizzle, type PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 import postgres from "postgres";
 import type { Bus } from "../core/bus.ts";
+import { limits } from "../core/limits.ts";
+import { type Breaker, createBreaker } from "./breaker.ts";
 
 export type Sql = postgres.ISql;
 export type Statement = postgres.Fragment;
@@ -18,6 +20,10 @@ export interface Queries {
 export interface Db extends Queries {
   sql: postgres.Sql;
   bus: Bus;
+  breaker: Breaker;
+  /** A few connections apart, for the rare statement that may take minutes. Others are taken for stalled in seconds. */
+  patient: Db;
+  close(): Promise<unknown>;
 }
 
 const dialect = new PgDialect({ casing: "snake_case" });
@@ -38,13 +44,17 @@ export function queriesOn(sql: Sql): Queries {
   return { sql, orm };
 }
 
-export function openDb(url: string, bus: Bus): Db {
-  const sql: postgres.Sql = postgres(url, {
-    max: 10,
+function openPool(url: string, options: postgres.Options<Record<string, never>>): postgres.Sql {
+  return postgres(url, {
+    ...options,
     connect_timeout: 5,
     queue_timeout: 10,
-    query_timeout: 30,
+    // A query whose time is up is cancelled, and its connection dropped if that brings no answer either.
+    cancel_timeout: 1,
+    // The driver's own pause between attempts grows to 20 seconds, by which an outage would be prolonged.
+    backoff: () => 0.25,
     onnotice: () => {},
+    // The only parameter sent at the start, as poolers refuse most others.
     connection: { application_name: "agent-broker" },
     types: {
       bigint: { to: 20, from: [20], serialize: String, parse: Number },
@@ -52,7 +62,27 @@ export function openDb(url: string, bus: Bus): Db {
       json: { to: 114, from: [114, 3802], serialize: String, parse: JSON.parse },
     },
   });
-  return { ...queriesOn(sql), sql, bus };
+}
+
+/** Behind a transaction pooler nothing is prepared, unless the URL says with `prepare=true` that the pooler can. */
+export function openDb(url: string, bus: Bus, { pooled = false } = {}): Db {
+  const prepare = pooled && !/[?&]prepare=/.test(url) ? false : undefined;
+  const quick = openPool(url, { prepare, max: 10, query_timeout: limits.querySeconds });
+  const slow = openPool(url, { prepare, max: 3, query_timeout: limits.longQuerySeconds, idle_timeout: 30 });
+  const breaker = createBreaker(quick);
+  const close = () => Promise.all([quick, slow].map((sql) => sql.end({ timeout: 5 })));
+  const on = (sql: postgres.Sql): Db => ({
+    ...queriesOn(sql),
+    sql,
+    bus,
+    breaker,
+    close,
+    get patient() {
+      return patient;
+    },
+  });
+  const patient = on(slow);
+  return on(quick);
 }
 
 /** The row of a statement that always returns one. */

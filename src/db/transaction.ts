@@ -2,6 +2,7 @@ import type { Hint } from "../core/bus.ts";
 import { HINT_CHANNEL } from "./listener.ts";
 import { type Lock, takeLock, transactionSettings } from "./locks.ts";
 import { type Db, type Queries, queriesOn, type Statement } from "./pool.ts";
+import { isFull, isOverdue, overloaded } from "./queue-bounds.ts";
 
 /** Inside a transaction, query through it alone: waiting for a second connection can exhaust the pool. */
 export interface Tx extends Queries {
@@ -14,6 +15,7 @@ export interface Tx extends Queries {
 type Work<T> = (tx: Tx) => Promise<T>;
 
 export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock; workspace: number }): Promise<T> {
+  db.breaker.check();
   const sql = await db.sql.reserve();
   const hints: Hint[] = [];
   const closing: (() => Statement[])[] = [];
@@ -43,19 +45,33 @@ export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock;
   }
 }
 
-const queues = new WeakMap<Db, Map<string, Promise<unknown>>>();
+interface Queue {
+  length: number;
+  tail: Promise<unknown>;
+}
+
+const queuesOf = new WeakMap<Db, Map<string, Queue>>();
 
 /**
  * A transaction under one of a workspace's locks. Callers queue in the process before they take a connection, so that
  * a busy workspace cannot fill the pool.
  */
 export function withLock<T>(db: Db, lock: Lock, workspace: number, work: Work<T>): Promise<T> {
-  const tails = queues.get(db) ?? new Map<string, Promise<unknown>>();
-  queues.set(db, tails);
+  const queues = queuesOf.get(db) ?? new Map<string, Queue>();
+  queuesOf.set(db, queues);
   const key = `${lock}:${workspace}`;
-  const result = (tails.get(key) ?? Promise.resolve()).then(() => transaction(db, work, { lock, workspace }));
-  const tail: Promise<unknown> = result.catch(() => {}).then(() => tails.get(key) === tail && tails.delete(key));
-  tails.set(key, tail);
+  const queue = queues.get(key) ?? { length: 0, tail: Promise.resolve() };
+  if (isFull(queue.length)) return Promise.reject(overloaded());
+  queues.set(key, queue);
+
+  const queuedAt = performance.now();
+  const result = queue.tail.then(() => {
+    if (isOverdue(queuedAt)) throw overloaded();
+    return transaction(db, work, { lock, workspace });
+  });
+  const leave = () => --queue.length === 0 && queues.delete(key);
+  queue.length++;
+  queue.tail = result.then(leave, leave);
   return result;
 }
 

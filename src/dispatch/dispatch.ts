@@ -5,6 +5,8 @@ import { unreadCount } from "../features/inbox/mailroom.ts";
 import type { Call, Operation, Principal } from "../features/operation.ts";
 import { checkRights } from "./check-rights.ts";
 import { findCaller, type Origin, readIdentity } from "./find-caller.ts";
+import { recordCall, recordFailure } from "./metrics.ts";
+import { checkRoom } from "./open-stream.ts";
 import { readArguments } from "./read-arguments.ts";
 import { type Answer, asBrokerError, shapeAnswer } from "./shape-answer.ts";
 import { waitUntil } from "./wait.ts";
@@ -23,6 +25,8 @@ export interface Request extends Origin {
 /** One call, whichever way it came in. Throws only `BrokerError`. */
 export async function dispatch(broker: Broker, request: Request): Promise<Answer> {
   const { operation, principal, maxWait = limits.waitSeconds } = request;
+  const startedAt = performance.now();
+  let mayWait = false;
   try {
     checkRights(operation, principal);
     const args = readArguments(operation, request.args, broker.config.maxMessageLength);
@@ -31,14 +35,20 @@ export async function dispatch(broker: Broker, request: Request): Promise<Answer
 
     const wait: Call["wait"] = (seconds, waitFor) => {
       if (seconds <= 0 || !principal) return waitFor.look();
+      checkRoom(broker, principal);
+      mayWait = true;
       const holder = { principal, agent, session: decidingSession(principal, identity) };
       return waitUntil(broker, holder, request.signal(), Math.min(seconds, maxWait), waitFor);
     };
     const result: Record<string, unknown> = await operation.handler({ broker, principal, agent, identity, wait }, args);
 
     if (agent) result.unread_count ??= await unreadCount(broker, agent);
-    return shapeAnswer(result, operation.keep);
+    const answer = shapeAnswer(result, operation.keep);
+    recordCall(broker, operation, mayWait ? undefined : startedAt);
+    return answer;
   } catch (error) {
-    throw asBrokerError(error, broker.log, operation.name);
+    const failure = asBrokerError(error, broker.log, operation.name);
+    recordFailure(broker, failure, operation.name);
+    throw failure;
   }
 }

@@ -1,4 +1,5 @@
 import { BrokerError } from "../core/errors.ts";
+import { limits } from "../core/limits.ts";
 import { agentById } from "../features/agents/directory.ts";
 import { sessionMoved } from "../features/agents/identify.ts";
 import { keepOnline } from "../features/agents/last-seen.ts";
@@ -23,6 +24,27 @@ export const openStreams = perBroker(({ closing }) => {
   });
   return ends;
 });
+
+const openByToken = perBroker(() => new Map<number, number>());
+
+function countOpen(broker: Broker, { tokenId }: Principal, change: 1 | -1) {
+  const counts = openByToken(broker);
+  const count = (counts.get(tokenId) ?? 0) + change;
+  if (count > 0) counts.set(tokenId, count);
+  else counts.delete(tokenId);
+}
+
+/** Throws unless this many more waits and streams fit. It comes before a response starts, while one can still fail. */
+export function checkRoom(broker: Broker, { tokenId }: Principal, wanted = 1): void {
+  const tokenFull = (openByToken(broker).get(tokenId) ?? 0) + wanted > limits.openPerToken;
+  if (!tokenFull && openStreams(broker).size + wanted <= limits.openPerInstance) return;
+  const [whose, most] = tokenFull ? ["token", limits.openPerToken] : ["instance", limits.openPerInstance];
+  throw new BrokerError(
+    "limit_reached",
+    `This ${whose} is at its limit of ${most} open waits and streams. Close some, or call without wait.`,
+    { retry_after_seconds: 5 },
+  );
+}
 
 /** Throws if the holder has lost its token or its agent. */
 export async function checkHolder(broker: Broker, { principal, agent, session }: Holder): Promise<void> {
@@ -54,12 +76,14 @@ export function openStream(broker: Broker, holder: Holder, onEnd: (reason?: Brok
     agent && principal.scope !== "read" ? keepOnline(broker, agent.id) : undefined,
   ];
   openStreams(broker).add(shutDown);
+  countOpen(broker, principal, 1);
   // Either may have happened since the request came in.
   if (broker.closing.aborted) queueMicrotask(shutDown);
   else void recheck();
 
   return () => {
     if (!openStreams(broker).delete(shutDown)) return;
+    countOpen(broker, principal, -1);
     clearTimeout(expiry);
     for (const cleanUp of cleanUps) cleanUp?.();
   };

@@ -2,10 +2,13 @@ import { forgetIdempotencyKeys } from "./agents/idempotency.ts";
 import { writeLastSeen } from "./agents/last-seen.ts";
 import { forgetDisplacedSessions } from "./agents/sessions.ts";
 import type { Chore } from "./broker.ts";
+import { freeStalledLocks, probeDatabase } from "./health/database.ts";
+import { reportDatabaseOutage, reportListenerOutage } from "./health/outages.ts";
 import { expireMail } from "./inbox/expiry.ts";
 import { expireHeldMail } from "./inbox/held.ts";
 import { forgetSubscriptions } from "./inbox/subscriptions.ts";
 import { wakeMissedWaiters } from "./inbox/waiters.ts";
+import { postAlerts } from "./oversight/webhook.ts";
 import { pruneAgents } from "./presence/prune.ts";
 import { sweepStaleAgents } from "./presence/sweep-stale.ts";
 import { expireReservations } from "./reservations/holdings.ts";
@@ -14,6 +17,10 @@ import { expireState } from "./state/entries.ts";
 import { forgetOldWindows, sweepEndedWindows } from "./windows/end-window.ts";
 
 export const chores: Chore[] = [
+  probeDatabase,
+  freeStalledLocks,
+  reportDatabaseOutage,
+  reportListenerOutage,
   writeLastSeen,
   sweepStaleAgents,
   sweepSilentRunners,
@@ -29,4 +36,5 @@ export const chores: Chore[] = [
   forgetIdempotencyKeys,
   forgetDisplacedSessions,
   forgetSubscriptions,
+  postAlerts,
 ];

@@ -1,10 +1,9 @@
 import { Hono } from "hono";
 import { BrokerError } from "../core/errors.ts";
 import { dispatch } from "../dispatch/dispatch.ts";
-import { authenticate } from "../features/auth/authenticate.ts";
 import type { Broker } from "../features/broker.ts";
 import { operationNamed } from "../features/index.ts";
-import { type Env, limitBody } from "./guards.ts";
+import { admit, admitPublic, type Env, limitBody } from "./guards.ts";
 
 function parseBody(text: string): unknown {
   try {
@@ -18,7 +17,7 @@ export function apiRoutes(broker: Broker) {
   return new Hono<Env>().post("/:operation", limitBody, async (c) => {
     const { authorization, "broker-agent": agentHeader } = c.env.incoming.headers;
     const operation = operationNamed.get(c.req.param("operation"));
-    const principal = operation?.access.scope === "public" ? undefined : await authenticate(broker, authorization);
+    const principal = operation?.access.scope === "public" ? admitPublic(broker) : await admit(broker, authorization);
     if (!operation) throw new BrokerError("not_found", "There is no such operation. /api/v1/openapi.json lists them.");
 
     const { json } = await dispatch(broker, {

@@ -1,16 +1,15 @@
 import type { ServerResponse } from "node:http";
+import { limits } from "../core/limits.ts";
 
 /** Proxies close a connection that is idle for a minute. */
 const KEEP_ALIVE_MS = 15_000;
-
-/** A reader this far behind is cut off. It reconnects, and catches up by id. */
-const MOST_BUFFERED_BYTES = 1024 * 1024;
 
 /** Starts a server-sent event stream on a response. `onClose` runs once, whichever side ends it. */
 export function startEventStream(response: ServerResponse, onClose: () => void) {
   function write(text: string) {
     if (response.writableEnded) return;
-    if (response.writableLength > MOST_BUFFERED_BYTES) response.destroy();
+    // A reader that is far behind is cut off. It reconnects, and catches up by id.
+    if (response.writableLength > limits.streamBufferBytes) response.destroy();
     else response.write(text);
   }
 

@@ -2,7 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import type { Hint, HintKind } from "../core/bus.ts";
 import { findCaller, readIdentity } from "../dispatch/find-caller.ts";
-import { openStream } from "../dispatch/open-stream.ts";
+import { checkRoom, openStream } from "../dispatch/open-stream.ts";
 import { decidingSession } from "../features/agents/identify.ts";
 import type { Broker } from "../features/broker.ts";
 import { followMessages } from "../features/messages/follow.ts";
@@ -25,6 +25,7 @@ export function eventRoutes(broker: Broker) {
     const identity = readIdentity(c.req.query(), { surface: "rest", agentHeader: c.req.header("broker-agent") });
     const agent = await findCaller(broker, principal, identity, "optional");
 
+    checkRoom(broker, principal);
     const stream = startEventStream(c.env.outgoing, () => {
       unsubscribe();
       close();

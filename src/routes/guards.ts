@@ -3,6 +3,7 @@ import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { BrokerError, errorStatus } from "../core/errors.ts";
 import { limits } from "../core/limits.ts";
+import { spendRequests } from "../dispatch/rate-limit.ts";
 import { authenticate } from "../features/auth/authenticate.ts";
 import type { Broker } from "../features/broker.ts";
 import type { Principal } from "../features/operation.ts";
@@ -30,9 +31,23 @@ export function ownOriginOnly(broker: Broker, port: number): MiddlewareHandler<E
   };
 }
 
+/** Lets a request in: the database is there, the token is valid, and it is within its rate. */
+export async function admit(broker: Broker, authorization: string | undefined): Promise<Principal> {
+  broker.db.breaker.check();
+  const principal = await authenticate(broker, authorization);
+  spendRequests(broker, principal.tokenId);
+  return principal;
+}
+
+/** Requests that need no token share one rate. */
+export function admitPublic(broker: Broker): undefined {
+  broker.db.breaker.check();
+  spendRequests(broker, 0);
+}
+
 export function requireToken(broker: Broker): MiddlewareHandler<Env> {
   return async (c, next) => {
-    c.set("principal", await authenticate(broker, c.env.incoming.headers.authorization));
+    c.set("principal", await admit(broker, c.env.incoming.headers.authorization));
     await next();
   };
 }

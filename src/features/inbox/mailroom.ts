@@ -27,7 +27,8 @@ type Item = Errand & { agentId: number };
 
 /** Runs a workspace's errands in one round trip and one commit. Under the one lock, inbox writes cannot deadlock. */
 async function runErrands(broker: Broker, workspace: number, items: Item[]): Promise<Outcome[]> {
-  const { sql } = broker.db;
+  const { sql, breaker } = broker.db;
+  breaker.check();
   const now = broker.clock.now();
   const acks = items.flatMap(({ agentId, ack }) => (ack?.length ? { agentId, ids: ack } : []));
   const letters = items.flatMap(({ send }) => send ?? []);

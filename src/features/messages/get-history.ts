@@ -62,7 +62,13 @@ export const getHistory = defineOperation({
       before_seq ? lt(messages.id, before_seq) : undefined,
     );
 
-    const newest = await readHistory(broker, principal, { where, ranges, order: desc(messages.id), limit });
+    const newest = await readHistory(broker, principal, {
+      where,
+      ranges,
+      scans: !!search,
+      order: desc(messages.id),
+      limit,
+    });
     return { messages: newest.messages.reverse(), more: newest.more };
   },
 });

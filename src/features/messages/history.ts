@@ -27,13 +27,15 @@ interface Selection {
    * grow with the history. As one condition with `or`, Postgres would read and sort all of them.
    */
   ranges?: (SQL | undefined)[] | undefined;
+  /** It may have to read the whole history. */
+  scans?: boolean;
   order: SQL;
   limit: number;
 }
 
 /** A page of the messages that a token may read. */
 export async function readHistory(broker: Broker, principal: Principal, selection: Selection) {
-  const { orm } = broker.db;
+  const { orm } = selection.scans ? broker.db.patient : broker.db;
   const { where, ranges = visibleRanges(principal), order, limit } = selection;
   const firstOfEach = ranges.map(
     (range) =>

@@ -16,6 +16,6 @@ export interface Alert {
 /** Stores something a person should know, in the transaction of its cause. */
 export async function raiseAlert(tx: Tx, alert: Alert) {
   const id = await nextId(tx, alert.workspaceId, "alert");
-  await tx.orm.insert(alerts).values({ ...alert, id });
+  await tx.orm.insert(alerts).values({ ...alert, id, postAt: alert.at });
   tx.hint({ kind: "alert", workspace: alert.workspaceId, id, users: alert.userId ? [alert.userId] : [] });
 }

@@ -1,9 +1,11 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
+import { asBrokerError } from "../../dispatch/shape-answer.ts";
 import type { Broker } from "../../features/broker.ts";
 import { type Env, limitBody, requireToken } from "../guards.ts";
 import { modernRevision } from "./era.ts";
 import { postHandler } from "./post.ts";
+import { refuseCall } from "./refusal.ts";
 import { callerOf, deleteSession } from "./sessions.ts";
 import { streamUpdates } from "./subscriptions.ts";
 
@@ -30,5 +32,6 @@ export function mcpRoutes(broker: Broker) {
       await deleteSession(broker, callerOf(c));
       return c.body(null, 200);
     })
-    .on(["PUT", "PATCH", "OPTIONS"], "/", notAllowed);
+    .on(["PUT", "PATCH", "OPTIONS"], "/", notAllowed)
+    .onError((error, c) => refuseCall(c, asBrokerError(error, broker.log)));
 }

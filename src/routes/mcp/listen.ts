@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { createMcpHandler, type SubscriptionsListenRequest } from "@modelcontextprotocol/server";
 import { BrokerError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
-import { openStream } from "../../dispatch/open-stream.ts";
+import { checkRoom, openStream } from "../../dispatch/open-stream.ts";
 import type { Broker } from "../../features/broker.ts";
 import type { Agent, Principal } from "../../features/operation.ts";
 import { followInbox } from "./follow-inbox.ts";
@@ -34,6 +34,7 @@ export async function listen(
 ): Promise<Response> {
   const { notifications } = message.params;
   const inboxes = await readableInboxes(broker, principal, notifications.resourceSubscriptions ?? []);
+  checkRoom(broker, principal, inboxes.size + 1);
   const allowed = { ...notifications, resourceSubscriptions: [...inboxes.keys()] };
   const parsedBody = { ...message, params: { ...message.params, notifications: allowed } };
 

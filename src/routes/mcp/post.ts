@@ -3,6 +3,7 @@ import { createMcpHandler, isSpecType, type JSONRPCRequest } from "@modelcontext
 import type { Context } from "hono";
 import { BrokerError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
+import { spendRequests } from "../../dispatch/rate-limit.ts";
 import type { Broker } from "../../features/broker.ts";
 import type { Subscriber } from "../../features/inbox/subscriptions.ts";
 import { startEventStream } from "../event-stream.ts";
@@ -66,6 +67,7 @@ export function postHandler(broker: Broker) {
     if (messages.length > limits.mcpBatch) {
       throw new BrokerError("too_large", `A batch holds at most ${limits.mcpBatch} messages. Split it.`);
     }
+    if (messages.length > 1) spendRequests(broker, caller.principal.tokenId, messages.length - 1);
     await relayCancellations(broker, caller, messages);
     const authInfo = carry({
       caller,

@@ -1,6 +1,6 @@
 // Subscriptions in the 2025 revisions: `resources/subscribe` stores one, and the session's GET stream delivers on it.
 import type { ServerResponse } from "node:http";
-import { openStream } from "../../dispatch/open-stream.ts";
+import { checkRoom, openStream } from "../../dispatch/open-stream.ts";
 import { agentById } from "../../features/agents/directory.ts";
 import type { Broker } from "../../features/broker.ts";
 import {
@@ -22,6 +22,7 @@ export async function subscribeTo(broker: Broker, subscriber: Subscriber, uri: s
 
 export function streamUpdates(broker: Broker, subscriber: Subscriber, response: ServerResponse): void {
   const { principal } = subscriber;
+  checkRoom(broker, principal);
   /** How to stop following each inbox, by agent id and URI. */
   const following = new Map<string, () => void>();
   let closed = false;
@@ -46,6 +47,7 @@ export function streamUpdates(broker: Broker, subscriber: Subscriber, response: 
     for (const [key, { agentId, uri }] of wanted) {
       const agent = following.has(key) ? undefined : await agentById(broker, agentId);
       if (!agent || closed) continue;
+      checkRoom(broker, principal);
       const inbox = followInbox(broker, principal, agent, () => notify(key, uri));
       following.set(key, inbox.stop);
       // Mail may have come while no stream was open, or before this instance heard of the subscription.
