@@ -101,6 +101,14 @@ CREATE TABLE "channels" (
 	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "sign_in_links" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"workspace_id" integer NOT NULL,
+	"token_id" integer NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL,
+	"signed_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "invites" (
 	"workspace_id" integer NOT NULL,
 	"id" bigint NOT NULL,
@@ -283,6 +291,7 @@ ALTER TABLE "users" ADD CONSTRAINT "users_workspace_id_workspaces_id_fk" FOREIGN
 ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_channel_id_channels_id_fk" FOREIGN KEY ("channel_id") REFERENCES "public"."channels"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "channel_members" ADD CONSTRAINT "channel_members_agent_id_agents_id_fk" FOREIGN KEY ("agent_id") REFERENCES "public"."agents"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "channels" ADD CONSTRAINT "channels_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "invites" ADD CONSTRAINT "invites_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "invites" ADD CONSTRAINT "invites_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "invites" ADD CONSTRAINT "invites_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "public"."tokens"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -316,6 +325,7 @@ CREATE INDEX "tokens_agent" ON "tokens" USING btree ("agent_id");--> statement-b
 CREATE UNIQUE INDEX "users_name" ON "users" USING btree ("workspace_id","key");--> statement-breakpoint
 CREATE INDEX "channel_members_agent" ON "channel_members" USING btree ("agent_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "channels_name" ON "channels" USING btree ("workspace_id","key");--> statement-breakpoint
+CREATE INDEX "sign_in_links_expiring" ON "sign_in_links" USING btree ("expires_at");--> statement-breakpoint
 CREATE INDEX "inbox_unread" ON "inbox" USING btree ("agent_id","state","direct" DESC NULLS FIRST,"message_id","expires_at") WHERE "inbox"."state" in ('waiting', 'seen');--> statement-breakpoint
 CREATE INDEX "inbox_expiring" ON "inbox" USING btree ("expires_at") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "inbox_topic" ON "inbox" USING btree ("topic","workspace_id") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."topic" is not null;--> statement-breakpoint

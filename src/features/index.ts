@@ -1,5 +1,6 @@
 import * as admin from "./admin/operations.ts";
 import * as channels from "./channels/operations.ts";
+import * as dashboard from "./dashboard/operations.ts";
 import * as messages from "./messages/operations.ts";
 import type { Operation } from "./operation.ts";
 import * as oversight from "./oversight/operations.ts";
@@ -19,6 +20,7 @@ const declared = {
   ...admin,
   ...oversight,
   ...windows,
+  ...dashboard,
 };
 
 /** Any operation, with its exact types. */

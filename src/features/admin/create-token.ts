@@ -4,14 +4,16 @@ import { BrokerError } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { keyOf } from "../../core/names.ts";
 import { withBoard } from "../../db/transaction.ts";
-import { loadPrincipal, unauthorized } from "../auth/authenticate.ts";
+import { loadPrincipal, unauthorized, validUntil } from "../auth/authenticate.ts";
 import { newSecret, storeToken } from "../auth/tokens.ts";
 import { ensureUser } from "../auth/users.ts";
 import { defineOperation, type Principal, scopes } from "../operation.ts";
 import { enrol } from "../presence/enrol.ts";
 
-/** A token never outlives the one that creates it. */
-function expiryFor({ expiresAt }: Principal, asked: Date | undefined): Date | null {
+/** A token never outlives the one that creates it, nor the dashboard sign-in that stands for that one. */
+function expiryFor(principal: Principal, asked: Date | undefined): Date | null {
+  const end = validUntil(principal);
+  const expiresAt = Number.isFinite(end) ? new Date(end) : null;
   if (asked && expiresAt && asked > expiresAt) {
     throw new BrokerError(
       "forbidden",

@@ -1,0 +1,3 @@
+export { createSignInLink } from "./create-sign-in-link.ts";
+export { redeemSignInLink } from "./redeem-sign-in-link.ts";
+export { signIn } from "./sign-in.ts";
