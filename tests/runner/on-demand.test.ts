@@ -1,20 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { HOUR, MINUTE, useBroker } from "../support/harness.ts";
-import {
-  alertsOf,
-  command,
-  echo,
-  nextNotice,
-  peersOf,
-  runsOf,
-  scripted,
-  sleeper,
-  startRunner,
-  team,
-  until,
-} from "./harness.ts";
+import { alertsOf, command, echo, nextNotice, peersOf, runsOf, scripted, sleeper, team, until } from "./harness.ts";
+import { scratch } from "./scratch.ts";
 
 const broker = useBroker({ env: { BROKER_WAKE_LIMIT: "3" } });
 const on_demand = true;
@@ -80,17 +69,25 @@ test("mail waits out a pause, and neither a stop nor a failure to start is follo
   expect(runs.filter(({ started_at }) => started_at < resumedAt)).toEqual([]);
 });
 
-test("the day's budget ends the restarts, raises an alert and refuses a spawn", async () => {
-  const { alice, lead, refusal, runner } = await team(broker, {});
-  await runner.stop();
-  // Only the price matters here: tests/clients has the real client report one.
-  const bin = join(runner.folder, "bin");
-  mkdirSync(bin);
-  const summary = JSON.stringify({ type: "result", result: "ignored it", total_cost_usd: 0.6 });
-  writeFileSync(join(bin, "claude"), `#!/bin/sh\necho '${summary}'\n`, { mode: 0o755 });
+/** Only the price matters here, so `claude` is this script: tests/clients has the real one report a cost. */
+function teamWithBudget(script) {
+  const bin = scratch();
+  writeFileSync(join(bin, "claude"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const env = { PATH: bin + delimiter + process.env.PATH };
-  await startRunner(broker.url, alice, { costly: { on_demand, daily_budget_usd: 1 } }, { env });
+  return team(broker, { costly: { on_demand, daily_budget_usd: 1 } }, { env });
+}
 
+test("a client that is killed before it reports a cost cannot spend the day's budget again", async () => {
+  const { alice, lead, refusal } = await teamWithBudget("kill -KILL $$");
+  await lead.call("send_message", { to: "costly", content: "ping" });
+  expect(await nextNotice(lead)).toContain("failed with signal SIGKILL");
+  expect((await refusal("costly")).code).toBe("limit_reached");
+  expect(await alertsOf(alice)).toEqual(["run_failed", "daily_budget"]);
+});
+
+test("the day's budget ends the restarts, raises an alert and refuses a spawn", async () => {
+  const summary = JSON.stringify({ type: "result", result: "ignored it", total_cost_usd: 0.6 });
+  const { alice, lead, refusal } = await teamWithBudget(`echo '${summary}'`);
   await lead.call("send_message", { to: "costly", content: "ping" });
   for (const _run of [1, 2]) expect(await nextNotice(lead)).toContain("Cost: $0.6.");
   expect((await refusal("costly")).code).toBe("limit_reached");

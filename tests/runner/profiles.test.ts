@@ -42,6 +42,7 @@ test("a file in another encoding is refused with its line", () => {
 
 test.each([
   ["profiles:\n\ta: {}\n", /Tabs.*line 2/],
+  ["```yaml\nprofiles:\n  a: {}\n```\n", /Markdown fence/],
   ["reviewer:\n  model: sonnet\n", /must have a line profiles:/],
   ["profiles:\nreviewer:\n  model: sonnet\n", /indented under profiles:/],
   ["profiles:\n  - name: a\n", /name indented under it/],

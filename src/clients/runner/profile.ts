@@ -12,7 +12,7 @@ const name = z.string(NAME_RULE).regex(namePattern, NAME_RULE);
 const ownName = name.refine((text) => !reservedNames.includes(keyOf(text)), "is a reserved word");
 const text = z.string("must be text; put it in quotes if it holds a colon or starts with a bracket");
 const line = text.trim().max(1000, "must be at most 1,000 characters");
-const word = line.regex(/^(?!-)[!-~]+$/, "must be one word, without curly quotes");
+const word = line.regex(/^(?!-)[!-~]+$/, "must be one word in plain ASCII, without curly quotes");
 const flag = z.stringbool({ error: "must be true or false" });
 
 function amount(pattern: RegExp, what: string, max: number) {

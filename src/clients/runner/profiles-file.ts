@@ -28,6 +28,7 @@ function parse(bytes: Uint8Array): Entry[] {
     .replace(/^[ \u00a0]*(?:[\w-]+:\u00a0+)?/gm, (start) => start.replaceAll("\u00a0", " "));
   const garbled = text.split("\n").findIndex((line) => /[\uFFFD\0]/.test(line));
   if (garbled >= 0) throw new Error(`line ${garbled + 1} is not UTF-8; save the file as UTF-8`);
+  if (text.trimStart().startsWith("```")) throw new Error("it starts with a Markdown fence; remove the ``` lines");
 
   // Repeated keys are looked for below, so that they spoil one profile and not the file.
   const document = parseDocument(text, { schema: "failsafe", merge: true, uniqueKeys: false, logLevel: "error" });

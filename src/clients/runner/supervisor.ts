@@ -17,8 +17,12 @@ type Parts = {
 };
 
 /** A client that was killed reports no cost, and is charged what it was allowed. */
-const charge = ({ cost_usd, signal, status }: Outcome, { profile, budget }: Plan) =>
-  cost_usd ?? (signal || status === "timed_out" ? Math.min(budget ?? 0, profile.max_budget_usd ?? 0) : 0);
+function charge({ cost_usd, signal, status }: Outcome, { profile, budget = 0 }: Plan): number {
+  if (cost_usd !== undefined) return cost_usd;
+  // What was allowed may be the whole day's budget. A stop is somebody's choice and repeats nothing, so it costs less.
+  if (status === "stopped") return signal ? Math.min(budget, profile.max_budget_usd ?? 0) : 0;
+  return signal || status === "timed_out" ? budget : 0;
+}
 
 /** Sees each order through, from its admission to the server's receipt of its result. */
 export function createSupervisor({ machine, outbox, spending, admit, report, log }: Parts) {

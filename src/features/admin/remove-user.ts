@@ -17,18 +17,13 @@ import { defineOperation } from "../operation.ts";
 import { audit } from "../oversight/audit.ts";
 import { leave } from "../presence/leave.ts";
 import { prune } from "../presence/prune.ts";
-import { liveRuns, updateRun } from "../runs/records.ts";
+import { askToStop, liveRuns } from "../runs/records.ts";
 import { removeRunners } from "../runs/remove-runner.ts";
-import { nudgeRunner } from "../runs/runners.ts";
 
 /** Ends a user's runners, and stops what they started on the runners of others. */
 async function endRuns(broker: Broker, tx: Tx, workspaceId: number, userId: number) {
   await removeRunners(broker, tx, eq(runners.userId, userId), "Its runner's user was removed.");
-  for (const run of await liveRuns(tx, workspaceId)) {
-    if (run.spawnerUserId !== userId) continue;
-    await updateRun(tx, run, { stopRequested: true });
-    nudgeRunner(tx, workspaceId, run.runnerId);
-  }
+  for (const run of await liveRuns(tx, workspaceId)) if (run.spawnerUserId === userId) await askToStop(tx, run);
 }
 
 export const removeUser = defineOperation({

@@ -11,11 +11,14 @@ import { emptyInboxes } from "../inbox/expiry.ts";
 import { defineOperation, type Principal } from "../operation.ts";
 import { audit } from "../oversight/audit.ts";
 import { leave } from "../presence/leave.ts";
+import { askToStop, liveRuns } from "../runs/records.ts";
 import { eraseHistory, eraseWorkspace } from "./erase-workspace.ts";
 
 async function resetOwnAgents(broker: Broker, tx: Tx, { workspaceId, userId }: Principal) {
   const own = await selectAgents(tx, and(eq(agents.userId, userId), eq(agents.person, false)));
   for (const agent of own) if (!agent.leftAt) await leave(broker, tx, agent);
+  // A spawned agent's next call would bring it back.
+  for (const run of await liveRuns(tx, workspaceId)) if (run.userId === userId && run.agentId) await askToStop(tx, run);
   const ids = own.map(({ id }) => id);
   emptyInboxes(tx, workspaceId, ids);
   return own.length;

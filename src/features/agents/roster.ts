@@ -11,6 +11,11 @@ import { agentChanged } from "./directory.ts";
 /** Agents that have not left. Spelled as the `agents_present` index is, so that Postgres uses it. */
 export const isPresent = sql`${agents.leftAt} is null and not ${agents.person}`;
 
+/** Agents that a runner is running, or keeps on call. A session that took one would share it with the run. */
+export const isManaged = sql<boolean>`(${agents.standingOn} is not null or exists (
+  select from runs where runs.agent_id = ${agents}.id and runs.ended_at is null
+))`;
+
 /** An agent seen after this time, that has not left, is online. */
 export const onlineSince = ({ clock, config }: Broker) => earlier(clock.now(), config.heartbeatTtl);
 

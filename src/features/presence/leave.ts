@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { agents } from "../../../drizzle/agents.ts";
 import type { Tx } from "../../db/transaction.ts";
 import { agentChanged } from "../agents/directory.ts";
@@ -12,9 +12,11 @@ import { releaseAllFiles } from "../reservations/holdings.ts";
  * it lost. Needs the board lock.
  */
 export async function leave(broker: Broker, tx: Tx, agent: Agent): Promise<number[]> {
+  // An `on_demand` agent stays registered for as long as its runner keeps it on call.
+  const leftAt = sql`case when ${agents.standingOn} is null then ${broker.clock.now().toISOString()}::timestamptz end`;
   await tx.orm
     .update(agents)
-    .set({ leftAt: broker.clock.now(), status: "idle", note: null })
+    .set({ leftAt, status: "idle", note: null })
     .where(and(eq(agents.id, agent.id), isPresent));
   agentChanged(tx, agent);
   await releaseAllFiles(tx, agent);

@@ -7,7 +7,7 @@ import { keyOf } from "../../core/names.ts";
 import { type Tx, withBoard } from "../../db/transaction.ts";
 import { agentChanged, selectAgents } from "../agents/directory.ts";
 import { decidingSession, identify, notRegistered, sessionMoved } from "../agents/identify.ts";
-import { admit, countOnline, isPresent, onlineSince } from "../agents/roster.ts";
+import { admit, countOnline, isManaged, isPresent, onlineSince } from "../agents/roster.ts";
 import { bindSession, handleSession, isHandleSession, newHandle, unbindSession } from "../agents/sessions.ts";
 import type { Broker } from "../broker.ts";
 import { channelsOf } from "../channels/directory.ts";
@@ -47,10 +47,18 @@ async function refuseIfInUse(broker: Broker, tx: Tx, agent: Agent) {
   );
 }
 
+async function refuseIfManaged(tx: Tx, agent: Agent) {
+  if ((await tx.orm.$count(agents, and(eq(agents.id, agent.id), isManaged))) === 0) return;
+  const free = await unusedName(tx, agent.workspaceId, agent.name);
+  const message = `${agent.name} is a spawned or on_demand agent. Choose another name, such as ${free}.`;
+  throw new BrokerError("name_in_use", message, { suggestions: [free] });
+}
+
 /** Moves the agent to the calling session, and gives the handle that stands for that session if nothing else does. */
 async function moveToSession({ broker, principal, identity }: Request, tx: Tx, agent: Agent, takeover?: boolean) {
   const deciding = decidingSession(principal, identity);
   if (deciding !== undefined && deciding === agent.session) return isHandleSession(deciding) ? identity.as : undefined;
+  await refuseIfManaged(tx, agent);
   if (!takeover && identity.session !== agent.session) await refuseIfInUse(broker, tx, agent);
   if (deciding !== undefined && isHandleSession(deciding)) await unbindSession(tx, agent.userId, deciding);
 

@@ -23,7 +23,6 @@ async function close(broker: Broker, tx: Tx, run: Run, ending: Partial<Run>): Pr
   if (!run.endedAt && agentId && tokenId) {
     await revokeTokens(tx, actor, [tokenId]);
     for (const agent of await selectAgents(tx, eq(agents.id, agentId))) await leave(broker, tx, agent);
-    await tx.sql`update agents set left_at = null where id = ${agentId} and standing_on is not null`;
   }
   const details = { id: run.id, agent: run.name, status: ended.status, cost_usd: ended.outcome?.cost_usd };
   await audit(tx, actor, "run.end", details);

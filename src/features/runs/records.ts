@@ -4,6 +4,7 @@ import { keyOf } from "../../core/names.ts";
 import type { Queries } from "../../db/pool.ts";
 import type { Tx } from "../../db/transaction.ts";
 import type { Call } from "../operation.ts";
+import { nudgeRunner } from "./runners.ts";
 
 export type Run = typeof runs.$inferSelect;
 type RunKey = Pick<Run, "workspaceId" | "id">;
@@ -32,6 +33,12 @@ export async function updateRun(tx: Tx, run: Run, changes: Partial<Run>): Promis
   return { ...run, ...changes };
 }
 
+/** Has the run's runner stop it, now or when it is next in reach. */
+export function askToStop(tx: Tx, run: Run): Promise<Run> {
+  nudgeRunner(tx, run.workspaceId, run.runnerId);
+  return updateRun(tx, run, { stopRequested: true });
+}
+
 /** Waits until a run is as `done` wants it, and gives it as last seen: nothing, if a reset has removed it. */
 export const awaitRun = (
   { broker, wait }: Pick<Call, "broker" | "wait">,
@@ -40,7 +47,10 @@ export const awaitRun = (
   done: (run: Run) => boolean,
 ) =>
   wait(seconds, {
-    on: (wake) => broker.bus.on({ kind: "run", workspace: key.workspaceId, id: key.id }, wake),
+    on: (wake) =>
+      broker.bus.onWorkspace(key.workspaceId, (hint) => {
+        if (!hint || hint.kind === "reset" || (hint.kind === "run" && hint.id === key.id)) wake();
+      }),
     look: async () => (await selectRuns(broker.db, thisRun(key))).at(0),
     done: (run) => !run || done(run),
   });

@@ -9,8 +9,8 @@ import { agentNotFound, named, selectAgents } from "../agents/directory.ts";
 import { defineOperation, type Principal } from "../operation.ts";
 import { audit } from "../oversight/audit.ts";
 import { loseRun } from "./end-run.ts";
-import { awaitRun, liveRuns, type Run, selectRuns, updateRun } from "./records.ts";
-import { connectedRunners, nudgeRunner } from "./runners.ts";
+import { askToStop, awaitRun, liveRuns, type Run, selectRuns } from "./records.ts";
+import { connectedRunners } from "./runners.ts";
 
 /** The ten seconds before SIGKILL, and time for the runner to tidy up and report. */
 const STOP_SECONDS = 25;
@@ -56,8 +56,7 @@ export const stopAgent = defineOperation({
       }
       if (run.endedAt && run.status !== "lost") return run;
       await audit(tx, { ...principal, at }, "run.stop", { id: run.id, agent: run.name });
-      nudgeRunner(tx, workspaceId, run.runnerId);
-      const asked = await updateRun(tx, run, { stopRequested: true });
+      const asked = await askToStop(tx, run);
       const reachable = (await connectedRunners(tx, workspaceId, at)).some(({ id }) => id === run.runnerId);
       if (!reachable && !run.endedAt)
         await loseRun(broker, tx, asked, "Its runner was away when it was to be stopped.");

@@ -3,7 +3,7 @@ import { agents } from "../../../drizzle/agents.ts";
 import { windows } from "../../../drizzle/windows.ts";
 import { firstFreeName } from "../../core/names.ts";
 import type { Tx } from "../../db/transaction.ts";
-import { onlineSince } from "../agents/roster.ts";
+import { isManaged, onlineSince } from "../agents/roster.ts";
 import { isHandleSession } from "../agents/sessions.ts";
 import type { Broker } from "../broker.ts";
 import type { Principal } from "../operation.ts";
@@ -23,12 +23,12 @@ export async function chooseAgent(broker: Broker, tx: Tx, principal: Principal, 
   const { workspaceId, userId, userName } = principal;
   const { key, name, session, lastSeen, leftAt } = agents;
   const everyone = await tx.orm
-    .select({ key, name, session, lastSeen, leftAt, userId: agents.userId, window: windows })
+    .select({ key, name, session, lastSeen, leftAt, userId: agents.userId, window: windows, isManaged })
     .from(agents)
     .leftJoin(windows, bound)
     .where(and(eq(agents.workspaceId, workspaceId), isNotNull(key)));
 
-  const own = everyone.filter((agent) => agent.userId === userId);
+  const own = everyone.filter((agent) => agent.userId === userId && !agent.isManaged);
   const here = own.filter(({ window }) => window?.machine === wish.machine && window.folder === wish.folder);
   const free = own.filter((agent) => {
     const ended = agent.window && hasEnded(agent.window);
