@@ -2,7 +2,7 @@ import type { Hint } from "../core/bus.ts";
 import { HINT_CHANNEL } from "./listener.ts";
 import { type Lock, takeLock, transactionSettings } from "./locks.ts";
 import { type Db, type Queries, queriesOn, type Statement } from "./pool.ts";
-import { isFull, isOverdue, overloaded } from "./queue-bounds.ts";
+import { inTurn } from "./turns.ts";
 
 /** Inside a transaction, query through it alone: waiting for a second connection can exhaust the pool. */
 export interface Tx extends Queries {
@@ -45,34 +45,8 @@ export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock;
   }
 }
 
-interface Queue {
-  length: number;
-  tail: Promise<unknown>;
-}
-
-const queuesOf = new WeakMap<Db, Map<string, Queue>>();
-
-/**
- * A transaction under one of a workspace's locks. Callers queue in the process before they take a connection, so that
- * a busy workspace cannot fill the pool.
- */
-export function withLock<T>(db: Db, lock: Lock, workspace: number, work: Work<T>): Promise<T> {
-  const queues = queuesOf.get(db) ?? new Map<string, Queue>();
-  queuesOf.set(db, queues);
-  const key = `${lock}:${workspace}`;
-  const queue = queues.get(key) ?? { length: 0, tail: Promise.resolve() };
-  if (isFull(queue.length)) return Promise.reject(overloaded());
-  queues.set(key, queue);
-
-  const queuedAt = performance.now();
-  const result = queue.tail.then(() => {
-    if (isOverdue(queuedAt)) throw overloaded();
-    return transaction(db, work, { lock, workspace });
-  });
-  const leave = () => --queue.length === 0 && queues.delete(key);
-  queue.length++;
-  queue.tail = result.then(leave, leave);
-  return result;
-}
+/** A transaction under one of a workspace's locks. */
+export const withLock = <T>(db: Db, lock: Lock, workspace: number, work: Work<T>) =>
+  inTurn(db, `${lock}:${workspace}`, () => transaction(db, work, { lock, workspace }));
 
 export const withBoard = <T>(db: Db, workspace: number, work: Work<T>) => withLock(db, "board", workspace, work);

@@ -1,10 +1,11 @@
 import { and, count, eq, gt, isNotNull, sql } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import { agents } from "../../../drizzle/agents.ts";
-import { earlier } from "../../core/clock.ts";
+import { earlier, SECOND } from "../../core/clock.ts";
 import { BrokerError } from "../../core/errors.ts";
 import { only, type Queries } from "../../db/pool.ts";
 import type { Tx } from "../../db/transaction.ts";
-import type { Broker } from "../broker.ts";
+import { type Broker, perBroker } from "../broker.ts";
 import type { Agent } from "../operation.ts";
 import { agentChanged } from "./directory.ts";
 
@@ -30,8 +31,17 @@ async function countPresent({ orm }: Queries, workspaceId: number, seenAfter?: D
   return only(await orm.select({ count: count() }).from(agents).where(where)).count;
 }
 
-export const countOnline = (broker: Broker, workspaceId: number) =>
-  countPresent(broker.db, workspaceId, onlineSince(broker));
+/** From this many on, counting costs more than the rest of a call, and a count that is a second old will do. */
+const CROWD = 100;
+const crowds = perBroker(() => new LRUCache<number, number>({ max: 10_000, ttl: SECOND }));
+
+export async function countOnline(broker: Broker, workspaceId: number): Promise<number> {
+  const recent = crowds(broker).get(workspaceId);
+  if (recent) return recent;
+  const online = await countPresent(broker.db, workspaceId, onlineSince(broker));
+  if (online >= CROWD) crowds(broker).set(workspaceId, online);
+  return online;
+}
 
 /** Brings back an agent that has left, if the workspace has room. Needs the board lock. */
 export async function admit(broker: Broker, tx: Tx, agent: Agent): Promise<void> {

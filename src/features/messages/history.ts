@@ -2,6 +2,7 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { inbox, messages } from "../../../drizzle/messages.ts";
 import { page, present } from "../../core/results.ts";
+import { inTurn } from "../../db/turns.ts";
 import type { Broker } from "../broker.ts";
 import { fold, message } from "../inbox/letter.ts";
 import type { Principal } from "../operation.ts";
@@ -43,7 +44,7 @@ export async function readHistory(broker: Broker, principal: Principal, selectio
         order by ${order} limit ${limit + 1})`,
   );
   const ids = sql`array(${sql.join(firstOfEach, sql` union all `)})`;
-  const found = await orm
+  const query = orm
     .select({
       id: messages.id,
       from: messages.sender,
@@ -60,6 +61,8 @@ export async function readHistory(broker: Broker, principal: Principal, selectio
     .where(and(eq(messages.workspaceId, principal.workspaceId), sql`${messages.id} = any(${ids})`))
     .orderBy(order)
     .limit(limit + 1);
+  // A scan keeps a core of the database busy, so a workspace gets one at a time.
+  const found = await (selection.scans ? inTurn(broker.db, `scan:${principal.workspaceId}`, () => query) : query);
   const { rows, more } = page(found, limit);
   return { messages: rows.map(present), more };
 }
