@@ -1,4 +1,6 @@
 CREATE TYPE "public"."delivery_state" AS ENUM('waiting', 'seen', 'acked', 'expired');--> statement-breakpoint
+CREATE TYPE "public"."task_priority" AS ENUM('urgent', 'high', 'normal', 'low');--> statement-breakpoint
+CREATE TYPE "public"."task_status" AS ENUM('blocked', 'pending', 'in_progress', 'completed', 'failed', 'cancelled');--> statement-breakpoint
 CREATE TABLE "agents" (
 	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "agents_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
 	"workspace_id" integer NOT NULL,
@@ -256,6 +258,59 @@ CREATE TABLE "subscriptions" (
 	CONSTRAINT "subscriptions_token_id_session_agent_id_pk" PRIMARY KEY("token_id","session","agent_id")
 );
 --> statement-breakpoint
+CREATE TABLE "task_blockers" (
+	"workspace_id" integer NOT NULL,
+	"blocker_id" bigint NOT NULL,
+	"task_id" bigint NOT NULL,
+	CONSTRAINT "task_blockers_workspace_id_blocker_id_task_id_pk" PRIMARY KEY("workspace_id","blocker_id","task_id")
+);
+--> statement-breakpoint
+CREATE TABLE "task_counts" (
+	"workspace_id" integer NOT NULL,
+	"status" "task_status" NOT NULL,
+	"total" integer NOT NULL,
+	CONSTRAINT "task_counts_workspace_id_status_pk" PRIMARY KEY("workspace_id","status")
+);
+--> statement-breakpoint
+CREATE TABLE "task_events" (
+	"workspace_id" integer NOT NULL,
+	"task_id" bigint NOT NULL,
+	"id" bigint NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"actor" text NOT NULL,
+	"change" text NOT NULL,
+	"note" text,
+	CONSTRAINT "task_events_workspace_id_task_id_id_pk" PRIMARY KEY("workspace_id","task_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "tasks" (
+	"workspace_id" integer NOT NULL,
+	"id" bigint NOT NULL,
+	"title" text NOT NULL,
+	"status" "task_status" NOT NULL,
+	"priority" "task_priority" NOT NULL,
+	"creator_id" integer NOT NULL,
+	"assignee_id" integer,
+	"assigner_id" integer,
+	"for_role" text,
+	"queue" text NOT NULL,
+	"depends_on" bigint[] NOT NULL,
+	"blocked_by" bigint[] NOT NULL,
+	"retries" integer NOT NULL,
+	"timeout_ms" bigint,
+	"attempt" integer NOT NULL,
+	"failures" integer NOT NULL,
+	"losses" integer NOT NULL,
+	"finishes" json NOT NULL,
+	"deadline" timestamp with time zone,
+	"moved_at" timestamp with time zone NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"description" text,
+	"result" text,
+	"metadata" json,
+	CONSTRAINT "tasks_workspace_id_id_pk" PRIMARY KEY("workspace_id","id")
+);
+--> statement-breakpoint
 CREATE TABLE "wakes" (
 	"agent_id" integer PRIMARY KEY NOT NULL,
 	"in_a_row" integer DEFAULT 0 NOT NULL,
@@ -347,5 +402,11 @@ CREATE INDEX "runs_agent" ON "runs" USING btree ("agent_id","id");--> statement-
 CREATE INDEX "state_live" ON "state" USING btree ("workspace_id","key") WHERE "state"."value" is not null;--> statement-breakpoint
 CREATE INDEX "state_expiring" ON "state" USING btree ("expires_at") WHERE "state"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint
+CREATE INDEX "tasks_ready" ON "tasks" USING btree ("workspace_id","queue","priority","id") WHERE "tasks"."status" = 'pending';--> statement-breakpoint
+CREATE INDEX "tasks_status" ON "tasks" USING btree ("workspace_id","status","id");--> statement-breakpoint
+CREATE INDEX "tasks_queue" ON "tasks" USING btree ("workspace_id","queue","status","id");--> statement-breakpoint
+CREATE INDEX "tasks_creator" ON "tasks" USING btree ("creator_id","status","id");--> statement-breakpoint
+CREATE INDEX "tasks_role" ON "tasks" USING btree ("workspace_id",lower("for_role"),"status","id") WHERE "tasks"."for_role" is not null;--> statement-breakpoint
+CREATE INDEX "tasks_deadline" ON "tasks" USING btree ("deadline") WHERE "tasks"."deadline" is not null;--> statement-breakpoint
 CREATE INDEX "windows_place" ON "windows" USING btree ("user_id","machine");--> statement-breakpoint
 CREATE INDEX "windows_leaving" ON "windows" USING btree ("leave_at") WHERE "windows"."leave_at" is not null;

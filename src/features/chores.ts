@@ -14,6 +14,8 @@ import { sweepStaleAgents } from "./presence/sweep-stale.ts";
 import { expireReservations } from "./reservations/holdings.ts";
 import { sweepSilentRunners, sweepUnstartedRuns } from "./runs/sweep-runs.ts";
 import { expireState } from "./state/entries.ts";
+import { timeOutTasks } from "./tasks/timeouts.ts";
+import { offerMissedWork } from "./tasks/waiters.ts";
 import { forgetOldWindows, sweepEndedWindows } from "./windows/end-window.ts";
 
 export const chores: Chore[] = [
@@ -27,12 +29,14 @@ export const chores: Chore[] = [
   sweepUnstartedRuns,
   sweepEndedWindows,
   forgetOldWindows,
+  timeOutTasks,
   expireHeldMail,
   expireMail,
   expireState,
   expireReservations,
   pruneAgents,
   wakeMissedWaiters,
+  offerMissedWork,
   forgetIdempotencyKeys,
   forgetDisplacedSessions,
   forgetSubscriptions,

@@ -8,12 +8,15 @@ import * as presence from "./presence/operations.ts";
 import * as reservations from "./reservations/operations.ts";
 import * as runs from "./runs/operations.ts";
 import * as state from "./state/operations.ts";
+import * as tasks from "./tasks/operations.ts";
+import { rolePrompts } from "./tasks/roles.ts";
 import * as windows from "./windows/operations.ts";
 
 const declared = {
   ...presence,
   ...messages,
   ...channels,
+  ...tasks,
   ...state,
   ...reservations,
   ...runs,
@@ -36,4 +39,4 @@ export interface Prompt {
   text: string;
 }
 
-export const prompts: Prompt[] = [];
+export const prompts: Prompt[] = rolePrompts;

@@ -8,7 +8,18 @@ import { emptyInboxes } from "../inbox/expiry.ts";
 import type { Actor } from "../oversight/audit.ts";
 
 /** Tables whose rows of the workspace simply go, each before any that it refers to. A test finds one that is missing. */
-const erased = ["runs", "runners", "windows", "reservations", "channels", "alerts"];
+const erased = [
+  "task_events",
+  "task_blockers",
+  "task_counts",
+  "tasks",
+  "runs",
+  "runners",
+  "windows",
+  "reservations",
+  "channels",
+  "alerts",
+];
 
 /** Messages deleted under one hold of the mail lock. */
 const STEP = 5000;

@@ -8,11 +8,13 @@ import { page, present } from "../../core/results.ts";
 import { onlineSince } from "../agents/roster.ts";
 import { defineOperation } from "../operation.ts";
 import { reservedBy } from "../reservations/holdings.ts";
+import { taskInBrief, tasksOf } from "../tasks/holdings.ts";
 import { agentStatus } from "./heartbeat.ts";
 import { isWakeable } from "./window.ts";
 
 /** More than fit in a result, however short their names. */
 const MOST_PEERS = 400;
+const TASKS_PER_PEER = 5;
 const PATHS_PER_PEER = 20;
 
 export const listPeers = defineOperation({
@@ -39,6 +41,7 @@ export const listPeers = defineOperation({
         note: z.string().optional(),
         repo: z.string().optional(),
         metadata: z.record(z.string(), z.unknown()).optional(),
+        tasks: z.array(taskInBrief).optional().describe(`The first ${TASKS_PER_PEER} that it holds`),
         reservations: z.array(z.string()).optional().describe("The first 20 paths"),
         paused: z.boolean().optional(),
         left: z.boolean().optional(),
@@ -79,9 +82,13 @@ export const listPeers = defineOperation({
       .limit(MOST_PEERS + 1);
     const { rows, more } = page(found, MOST_PEERS);
     const ids = rows.map((peer) => peer.id);
-    const reserved = await reservedBy(broker.db, ids, broker.clock.now());
+    const [held, reserved] = await Promise.all([
+      tasksOf(broker.db, principal.workspaceId, ids, ["in_progress"], TASKS_PER_PEER),
+      reservedBy(broker.db, ids, broker.clock.now()),
+    ]);
     const peers = rows.map(({ id, ...peer }) => ({
       ...present(peer),
+      tasks: held.get(id),
       reservations: reserved.get(id)?.slice(0, PATHS_PER_PEER),
     }));
     return { peers, more: more || undefined };

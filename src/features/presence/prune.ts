@@ -10,6 +10,7 @@ import type { Broker, Chore } from "../broker.ts";
 import { emptyInboxes } from "../inbox/expiry.ts";
 import { isUnread } from "../inbox/unread.ts";
 import type { Agent } from "../operation.ts";
+import { tellOfPruning } from "../tasks/holdings.ts";
 
 type Pruned = Pick<Agent, "id" | "workspaceId" | "name">;
 
@@ -48,7 +49,9 @@ export const pruneAgents: Chore = {
       await withBoard(broker.db, workspaceId, async (tx) => {
         // With the mail lock too, no message can be accepted between this look and the pruning.
         await takeLock(tx.sql, "mail", workspaceId);
-        await prune(tx, workspaceId, await prunable(broker, tx, workspaceId));
+        const gone = await prunable(broker, tx, workspaceId);
+        await prune(tx, workspaceId, gone);
+        await Promise.all(gone.map((agent) => tellOfPruning(broker, tx, agent)));
       });
     }
   },

@@ -14,9 +14,12 @@ import { channelsOf } from "../channels/directory.ts";
 import { unreadCount } from "../inbox/mailroom.ts";
 import { type Agent, defineOperation, type Identity, type Principal } from "../operation.ts";
 import { reservedBy } from "../reservations/holdings.ts";
+import { taskInBrief, tasksOf } from "../tasks/holdings.ts";
 import { enrol, unusedName } from "./enrol.ts";
 import { leave } from "./leave.ts";
 import { windowHasEnded } from "./window.ts";
+
+const TASKS_SHOWN = 50;
 
 interface Request {
   broker: Broker;
@@ -88,6 +91,7 @@ export const register = defineOperation({
     role: z.string(),
     resumed: z.boolean(),
     channels: z.array(z.string()),
+    tasks: z.array(taskInBrief).describe(`Those it holds, then those assigned to it: ${TASKS_SHOWN} at most`),
     reservations: z.array(z.string()),
     online_count: z.int(),
     as: z.string().optional().describe("A handle for a session that the server cannot recognise"),
@@ -125,8 +129,9 @@ export const register = defineOperation({
       return { agent, isNew, role: fields.role ?? agent.role, handle };
     });
 
-    const [channels, reserved, online_count, unread_count] = await Promise.all([
+    const [channels, tasks, reserved, online_count, unread_count] = await Promise.all([
       channelsOf(broker.db, agent.id),
+      tasksOf(broker.db, workspaceId, [agent.id], ["in_progress", "pending", "blocked"], TASKS_SHOWN),
       reservedBy(broker.db, [agent.id], broker.clock.now()),
       countOnline(broker, workspaceId),
       unreadCount(broker, agent),
@@ -136,6 +141,7 @@ export const register = defineOperation({
       role,
       resumed: !isNew,
       channels,
+      tasks: tasks.get(agent.id) ?? [],
       reservations: reserved.get(agent.id) ?? [],
       online_count,
       as: handle,

@@ -14,7 +14,7 @@ export const unregister = defineOperation({
   output: z.object({ name: z.string(), released_tasks: z.array(field.id) }),
   async handler({ broker, agent }) {
     if (agent.person) throw new BrokerError("validation_error", 'A person cannot unregister. Name an agent in "as".');
-    const released = await withBoard(broker.db, agent.workspaceId, (tx) => leave(broker, tx, agent));
+    const released = await withBoard(broker.db, agent.workspaceId, (tx) => leave(broker, tx, agent, agent));
     return { name: agent.name, released_tasks: released };
   },
 });

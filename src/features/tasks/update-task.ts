@@ -1,0 +1,134 @@
+import { inArray } from "drizzle-orm";
+import { z } from "zod";
+import { agents } from "../../../drizzle/agents.ts";
+import { taskStatuses } from "../../../drizzle/tasks.ts";
+import { BrokerError, type ErrorCode } from "../../core/errors.ts";
+import * as field from "../../core/fields.ts";
+import { unlessEmpty } from "../../core/results.ts";
+import type { Tx } from "../../db/transaction.ts";
+import { resetWakes } from "../inbox/wakes.ts";
+import { defineOperation } from "../operation.ts";
+import { act, type Caller, type CallersBoard } from "./act.ts";
+import { assignee, findTarget, type Target } from "./assignee.ts";
+import { invalidTransition, log, set } from "./board.ts";
+import { assign, requirePlanning } from "./moves/assign.ts";
+import { cancel } from "./moves/cancel.ts";
+import { claim } from "./moves/claim.ts";
+import { complete } from "./moves/complete.ts";
+import { depend } from "./moves/depend.ts";
+import { edit } from "./moves/edit.ts";
+import { fail } from "./moves/fail.ts";
+import { isRepeat } from "./moves/holder.ts";
+import { release } from "./moves/release.ts";
+import { reopen } from "./moves/reopen.ts";
+import { found, selectDependents, selectTask } from "./records.ts";
+import { isHeldBy, nameIds, priority, shownTask, showTask, statusSpellings, type Task, title } from "./task.ts";
+import { hasEnded } from "./transitions.ts";
+
+const input = z.object({
+  task_id: field.id,
+  status: z.enum(taskStatuses).meta(statusSpellings).optional(),
+  result: field.longText.optional().describe("The text itself, or a pushed branch and commit: nobody sees your disk"),
+  note: field.longText.optional(),
+  assignee: assignee.optional().describe("A name, role:ROLE or none"),
+  priority: priority.optional(),
+  title: title.optional(),
+  description: field.longText.optional(),
+  depends_on: field.ids.optional(),
+  metadata: field.metadata.optional().describe("Merged"),
+});
+
+type Update = z.output<typeof input>;
+
+const finishes = ({ status }: Update) => status === "completed" || status === "failed";
+
+/** All that the update can need, asked for at once. */
+function read({ sql }: Tx, { agent }: Caller, { task_id, status }: Update) {
+  const { workspaceId } = agent;
+  const woken = () => sql`
+    select from wakes where in_a_row > 0 and agent_id = any(array[
+      ${agent.id}::int, (select creator_id from tasks where workspace_id = ${workspaceId} and id = ${task_id})
+    ])`;
+  return Promise.all([
+    selectTask(sql, workspaceId, task_id),
+    status === "completed" || status === "cancelled" ? selectDependents(sql, workspaceId, task_id) : [],
+    status === "completed" ? woken() : [],
+  ]);
+}
+
+/** A task is first put back, then changed, then taken or ended, so that one call can reopen it for someone else. */
+async function update(board: CallersBoard, task: Task, dependents: Task[], args: Update, target?: Target) {
+  const { status, result, note, depends_on } = args;
+  const before = task.status;
+  if (note) log(board, task, "note", note);
+  if (result && !finishes(args)) {
+    log(board, task, "note", result);
+    if (isHeldBy(task, board.actor)) set(board, task, { result });
+  }
+  // An agent may set the metadata of a task in the call that claims it.
+  if (!target && !depends_on && before === "pending" && (status === "in_progress" || status === "completed")) {
+    claim(board, task);
+  }
+  edit(board, task, args);
+
+  if (status === "pending" && before === "in_progress") release(board, task);
+  else if (status === "pending" && hasEnded(task)) reopen(board, task);
+  if (target) assign(board, task, target);
+  if (depends_on) await depend(board, task, depends_on);
+  if (target || depends_on) await requirePlanning(board, task);
+
+  if (status === "completed") return complete(board, task, dependents, result);
+  if (status === "in_progress") claim(board, task);
+  else if (status === "failed") await fail(board, task, result);
+  else if (status === "cancelled") cancel(board, task, dependents);
+  else if (status === "blocked" && task.status !== "blocked") {
+    throw invalidTransition(task, "be set to blocked", "Only depends_on blocks a task. Add a note, or release it.");
+  } else if (status === "pending" && before === "blocked" && task.status === "blocked") {
+    throw invalidTransition(task, "become pending", `It waits for ${nameIds(task.blockedBy)}.`);
+  }
+  return [];
+}
+
+const refusalsOfLateWork: ErrorCode[] = ["not_task_holder", "task_not_claimable", "invalid_transition", "paused"];
+
+/** A refused call changes nothing, but the work that it reported is not thrown away. */
+async function keepResult(caller: Caller, { task_id, result }: Update, error: unknown): Promise<never> {
+  if (!result || !(error instanceof BrokerError) || !refusalsOfLateWork.includes(error.code)) throw error;
+  await act(
+    caller,
+    ({ sql }) => selectTask(sql, caller.agent.workspaceId, task_id),
+    (board, rows) => log(board, found(rows, task_id), "note", result),
+  );
+  throw new BrokerError(error.code, `${error.message} Your result is kept as a note.`, error.details);
+}
+
+export const updateTask = defineOperation({
+  name: "update_task",
+  description:
+    "End a task you hold (completed or failed, with result), release it (pending), or add a note. Its creator or a supervisor can also edit, reassign, cancel and reopen (pending).",
+  tool: { destructive: true, alwaysLoad: true },
+  access: { scope: "agent", agent: "required", pinned: true },
+  input,
+  output: z.object({ task: shownTask, unblocked: z.array(field.id).optional(), hint: z.string().optional() }),
+  async handler(call, args) {
+    const target = args.assignee ? await findTarget(call, args.assignee) : undefined;
+    return act(
+      call,
+      (tx) => read(tx, call, args),
+      async (board, [rows, dependents, woken]) => {
+        const { actor, tx, workspace } = board;
+        const task = found(rows, args.task_id);
+        if (isRepeat(task, actor, args.status)) {
+          return { task: showTask(task), hint: `You had already reported it ${args.status}, so nothing changed.` };
+        }
+        const unblocked = await update(board, task, dependents, args, target);
+        if (woken.length > 0 && task.creatorId !== actor.id) {
+          await resetWakes(tx, workspace, inArray(agents.id, [actor.id, task.creatorId]));
+        }
+        const unfinished = args.result && isHeldBy(task, actor);
+        const hint = unfinished ? 'You still hold it. To finish, set status "completed".' : undefined;
+        return { task: showTask(task), unblocked: unlessEmpty(unblocked), hint };
+      },
+    ).catch((error) => keepResult(call, args, error));
+  },
+});
