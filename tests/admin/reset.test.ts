@@ -14,6 +14,8 @@ async function busyWorkspace() {
   await api.call("set_state", { key: "phase", value: "build" });
   await api.call("reserve_files", { paths: "src" });
   await web.call("reserve_files", { paths: "web" });
+  const { task } = await api.call("create_task", { title: "First" });
+  await api.call("create_task", { title: "Second", depends_on: task.id });
   return { ...workspace, alice, bob, api, web };
 }
 

@@ -5,6 +5,9 @@ import type { Broker } from "../broker.ts";
 import { unreadCount } from "../inbox/mailroom.ts";
 import type { Agent } from "../operation.ts";
 import { reservedBy } from "../reservations/holdings.ts";
+import { tasksOf } from "../tasks/holdings.ts";
+
+const TASKS_NAMED = 20;
 
 /** What a model needs to pick up as its agent, after its context was lost. */
 export const briefing = z.object({
@@ -17,7 +20,9 @@ export const briefing = z.object({
 
 export async function workOf({ clock }: Broker, queries: Queries, agent: Agent) {
   const reserved = await reservedBy(queries, [agent.id], clock.now());
-  return { tasks: [], reservations: reserved.get(agent.id) ?? [] };
+  const held = await tasksOf(queries, agent.workspaceId, [agent.id], ["in_progress"], TASKS_NAMED);
+  const tasks = held.get(agent.id)?.map(({ id, title }) => ({ id, title })) ?? [];
+  return { tasks, reservations: reserved.get(agent.id) ?? [] };
 }
 
 export async function briefingOf(broker: Broker, agent: Agent) {
