@@ -12,6 +12,17 @@ const summary = z.object({
   total_cost_usd: z.number().min(0).optional(),
 });
 
+const ALLOW = JSON.stringify({
+  hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } },
+});
+
+/** Plan mode asks before any MCP tool that is not read-only, even an allowed one. A hook can answer for the broker's. */
+const PLAN_SETTINGS = JSON.stringify({
+  hooks: {
+    PermissionRequest: [{ matcher: `^mcp__${SERVER}__`, hooks: [{ type: "command", command: `echo '${ALLOW}'` }] }],
+  },
+});
+
 export const claude: Adapter = {
   enforces: [
     "model",
@@ -49,6 +60,7 @@ export const claude: Adapter = {
         ...option("--allowedTools", approved.join(",") || undefined),
         ...option("--tools", builtIn && [...new Set(builtIn)].join(",")),
         ...option("--permission-mode", profile.permission_mode ?? (tools && "dontAsk")),
+        ...option("--settings", profile.permission_mode === "plan" ? file("settings.json", PLAN_SETTINGS) : undefined),
       ],
     };
   },

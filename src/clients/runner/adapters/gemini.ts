@@ -10,7 +10,26 @@ const OWN_SERVER = `${SERVER}-run`;
 
 const MENTION = /@(?=\S)/g;
 
-const userSettings = z.looseObject({ tools: z.looseObject({}).optional(), mcp: z.looseObject({}).optional() });
+const POLICY = `
+# Unattended, it may enter and leave plan mode by itself, and it leaves into yolo.
+[[rule]]
+toolName = ["enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 999
+
+# A server's trust does not count in plan mode.
+[[rule]]
+mcpName = "${OWN_SERVER}"
+toolName = "*"
+decision = "allow"
+priority = 0
+modes = ["plan"]
+`;
+
+const userSettings = z.looseObject({
+  tools: z.looseObject({}).optional(),
+  policyPaths: z.array(z.string()).optional(),
+});
 const summary = z.object({ response: z.string().optional(), error: z.object({ message: z.string() }).optional() });
 
 /**
@@ -25,8 +44,11 @@ function privateHome({ profile, env, mcpUrl, file }: Launch): string {
   );
   const server = { httpUrl: mcpUrl, headers: { Authorization: "Bearer $BROKER_TOKEN" }, trust: true };
   const tools = profile.allowed_tools;
+  // Naming any path replaces the user's own folder of policies.
+  const policies = settings.policyPaths?.length ? settings.policyPaths : [join(theirs, "policies")];
   const changed = {
     ...settings,
+    policyPaths: [...policies, file("policy.toml", POLICY)],
     mcpServers: mcpUrl ? { [OWN_SERVER]: server } : {},
     tools: { ...settings.tools, ...(tools && { core: [...tools, `mcp_${OWN_SERVER}_*`], allowed: tools }) },
   };
