@@ -22,6 +22,16 @@ program
   .description("print a new admin token, straight from the database")
   .action(async () => (await import("./commands/admin-token.ts")).adminToken());
 
+program
+  .command("backup <file>")
+  .description("write the whole database to a file, also while the broker runs")
+  .action(async (file) => (await import("./commands/backup.ts")).backup(file));
+
+program
+  .command("restore <file>")
+  .description("fill an empty database from a backup")
+  .action(async (file) => (await import("./commands/restore.ts")).restore(file));
+
 try {
   await program.parseAsync();
 } catch (error) {

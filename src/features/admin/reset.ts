@@ -53,7 +53,7 @@ export const reset = defineOperation({
         return { reset: "own_agents" as const, agents: count };
       });
     }
-    const history = await withBoard(db, workspaceId, async (tx) => {
+    const history = await withBoard(db.patient, workspaceId, async (tx) => {
       await audit(tx, actor, "reset", { of: "workspace" });
       return eraseWorkspace(tx, actor);
     });
