@@ -46,6 +46,7 @@ export async function seed({ database: { sql } }: BenchBroker, size: Size) {
     insert into state (workspace_id, key, value, version, updated_by, updated_at)
     select 1, 'build/' || n, 'green', 1, 'crew-1', now() from generate_series(1, ${size.agents * 10}) n`;
   await seedMessages(sql, size);
+  await seedTasks(sql, size);
   await sql`vacuum analyze`;
   await sql`checkpoint`;
 }
@@ -85,4 +86,43 @@ async function seedMessages(sql: Sql, { agents, messages }: Size) {
     select 1, id, recipient_id, case when id > ${before + messages - agents} then 'waiting' else 'acked' end::delivery_state,
       true, true
     from messages where id > ${before} and direct`;
+}
+
+/** Of every ten tasks, three are completed, three are ready for a role that nobody has, and four wait for one of those. */
+async function seedTasks(sql: Sql, { agents, tasks }: Size) {
+  const before = await takeIds(sql, "task", tasks);
+  await sql`
+    with crew as materialized (select id, substr(key, 6)::int - 1 as n from agents where key like 'crew-%'),
+    planned as (
+      select ${before} + i + 1 as id, creator.id as creator_id, worker.id as worker_id,
+        case when i % 10 < 3 then 'completed' when i % 10 < 6 then 'pending' when i >= ${tasks - agents * 5} and i % 10 = 9
+          then 'in_progress' else 'blocked' end::task_status as status,
+        array[${before} + i - i % 10 + 4]::bigint[] as needs, now() - (${tasks} - i) * interval '28 days' / ${tasks} as at
+      from generate_series(0, ${tasks - 1}) i
+      join crew creator on creator.n = i % ${agents} join crew worker on worker.n = i / 10 % ${agents}
+    )
+    insert into tasks (
+      workspace_id, id, title, status, priority, creator_id, assignee_id, for_role, queue, depends_on, blocked_by,
+      retries, attempt, failures, losses, finishes, moved_at, created_at, description, result
+    )
+    select 1, id, 'Build part ' || id, status, 'normal', creator_id, case when taken then worker_id end,
+      case when status = 'pending' then 'translator' end,
+      case when taken then 'agent:' || worker_id when status = 'pending' then 'role:translator' else 'anyone' end,
+      blockers, blockers, 0, taken::int, 0, 0, '{}', at, at, repeat('It has to pass the checks. ', 8),
+      case when status = 'completed' then 'Done, and pushed.' end
+    from planned, lateral (
+      select status in ('completed', 'in_progress') as taken, case when status = 'blocked' then needs else '{}' end as blockers
+    ) more
+    order by id`;
+  await sql`
+    insert into task_blockers (workspace_id, blocker_id, task_id)
+    select 1, unnest(blocked_by), id from tasks where id > ${before}`;
+  await sql`
+    insert into task_counts (workspace_id, status, total)
+    select 1, status, count(*) from tasks where workspace_id = 1 group by status
+    on conflict (workspace_id, status) do update set total = excluded.total`;
+  const firstEvent = (await takeIds(sql, "task event", tasks)) - before;
+  await sql`
+    insert into task_events (workspace_id, task_id, id, at, actor, change)
+    select 1, id, id + ${firstEvent}, created_at, 'crew-1', 'created' from tasks where id > ${before}`;
 }
