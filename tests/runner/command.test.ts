@@ -9,7 +9,7 @@ import { isAlive } from "./scratch.ts";
 
 const profilesOf = async (user) => (await user.call("list_profiles")).profiles;
 
-test("a SIGKILLed runner leaves no child running, and its next start reports the run lost", async () => {
+test("a SIGKILLed runner leaves no child running, and its next start reports the run lost and frees its task", async () => {
   const broker = await startBroker();
   const alice = await broker.user("alice");
   const lead = await alice.agent("lead");
@@ -25,12 +25,15 @@ test("a SIGKILLed runner leaves no child running, and its next start reports the
   const started = () => readFileSync(join(env.HOME, "started"), "utf8").split(" ");
   await until(started).toHaveLength(2);
   const [grandchild, token] = started();
+  await lead.call("create_task", { title: "Work" });
+  await broker.withToken(token).call("claim_task");
   first.kill("SIGKILL");
   await until(() => [pid, grandchild].filter(isAlive)).toEqual([]);
   await until(() => profilesOf(alice)).toEqual([]);
 
   const second = start();
   expect(await nextNotice(lead)).toContain("was lost. Its runner restarted.");
+  expect((await lead.call("watch_task", { task_id: 1 })).task).toMatchObject({ status: "pending", attempt: 1 });
   expect(await profilesOf(alice)).toMatchObject([{ runner, is_running: false }]);
   second.kill("SIGINT");
   expect((await second).exitCode).toBe(0);

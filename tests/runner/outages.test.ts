@@ -89,15 +89,20 @@ test("the runs of a silent runner are lost, and a result that still comes is del
   const { alice, bob, lead, spawning, order, report } = await manualRunner();
   await report({ pid: 1234 });
   await spawning;
-  await broker.advance(HOUR + MINUTE);
+  const child = broker.withToken(order.token);
+  await lead.call("create_task", { title: "Work" });
+  broker.skip(HOUR - MINUTE);
+  await child.call("claim_task");
+  await broker.advance(2 * MINUTE);
   expect(await nextNotice(lead)).toContain("was lost. Its runner went silent.");
-  expect((await broker.withToken(order.token).fail("heartbeat")).code).toBe("unauthorized");
+  expect((await lead.call("watch_task", { task_id: 1 })).task).toMatchObject({ status: "pending", attempt: 1 });
+  expect((await child.fail("heartbeat")).code).toBe("unauthorized");
 
   const outcome = { status: "completed", result: "after all", cost_usd: 0.25 };
   expect((await bob.fail("report_run", { ticket: order.ticket, outcome })).code).toBe("not_found");
   await Promise.all([report({ outcome }), report({ outcome })]);
   expect(await nextNotice(lead)).toMatch(/completed\. This result is late.* Cost: \$0\.25\.\n\nResult:\nafter all/);
-  expect((await lead.call("poll_messages")).messages).toEqual([]);
+  expect((await lead.call("poll_messages", { type: "run" })).messages).toEqual([]);
   expect(await runsOf(alice)).toMatchObject([{ status: "completed", late: true, cost_usd: 0.25 }]);
 });
 

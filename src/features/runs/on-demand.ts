@@ -4,44 +4,18 @@ import { keyOf } from "../../core/names.ts";
 import type { Queries } from "../../db/pool.ts";
 import { withBoard } from "../../db/transaction.ts";
 import type { Broker } from "../broker.ts";
-import { isUnread } from "../inbox/unread.ts";
 import { spendWake } from "../inbox/wakes.ts";
 import type { Agent } from "../operation.ts";
 import { beginRun, type NewRun } from "./begin-run.ts";
-import type { Offer } from "./protocol.ts";
 import { instancesOf, liveRuns } from "./records.ts";
-import { mayUse, type Runner, selectRunners } from "./runners.ts";
+import { requestsTo } from "./requests.ts";
+import { mayUse, selectRunners } from "./runners.ts";
 import { standingAgents } from "./standing.ts";
 
 // It names no message and quotes none: what peers wrote reaches the agent only as a tool's result.
 const TASK =
   "Mail or a task is waiting for you. Call poll_messages and deal with each message: reply to it or acknowledge it. " +
-  "Then call claim_task, and finish any task that is assigned to you. End when nothing is left.";
-
-/** The first agent or person whose unread request may start a standing agent. */
-async function requester(broker: Broker, { sql }: Queries, runner: Runner, offer: Offer, agent: Agent) {
-  // What was waiting when a run was stopped or could not start has had its answer, and starts nothing again.
-  // A spawned agent belongs to its runner's user but works for its spawner's, so both must be allowed.
-  const requests = await sql<(NewRun["spawner"] & { worksFor: string | null })[]>`
-    select a.id, a.user_id as "userId", a.name, u.name as owner, (
-      select spawner.name from runs r join users spawner on spawner.id = r.spawner_user_id
-      where r.agent_id = a.id and r.started_at <= m.sent_at order by r.id desc limit 1
-    ) as "worksFor"
-    from inbox i
-    join messages m on m.workspace_id = i.workspace_id and m.id = i.message_id
-    join agents a on a.id = m.sender_id
-    join users u on u.id = a.user_id
-    where i.agent_id = ${agent.id} and i.direct and ${isUnread(sql, broker.clock.now())}
-      and a.id <> ${agent.id} and u.removed_at is null
-      and m.sent_at > (
-        select coalesce(max(ended_at), '-infinity') from runs
-        where agent_id = ${agent.id} and (stop_requested or refusal is not null)
-      )
-    order by m.id`;
-  return requests.find(
-    ({ owner, worksFor }) => mayUse(runner, offer, owner) && mayUse(runner, offer, worksFor ?? owner),
-  );
-}
+  'Then call list_tasks with assignee "me", and claim and finish each pending one by its id. End when nothing is left.';
 
 /** The run that a standing agent needs now, if any. */
 async function runNeeded(
@@ -56,7 +30,8 @@ async function runNeeded(
   const instances = instancesOf(await liveRuns(queries, runner.workspaceId), runnerId, offer.name);
   if (instances.length >= offer.max_instances || instances.some(({ agentId }) => agentId === agent.id))
     return undefined;
-  const spawner = await requester(broker, queries, runner, offer, agent);
+  const requests = await requestsTo(broker, queries, agent);
+  const spawner = requests.find(({ users }) => users.every((user) => mayUse(runner, offer, user)));
   return spawner && { runner, offer, spawner, name: agent.name, task: TASK, onDemand: true };
 }
 
