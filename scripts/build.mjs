@@ -9,6 +9,8 @@ const node = { platform: "node", target: "node20" };
 const bundles = [
   // The bin. Each dynamic import becomes a file of its own, so a command loads only its own code.
   { ...node, entryPoints: ["src/main.ts"], outdir: "dist", packages: "external", splitting: true },
+  // The typed client that the package exports, for Node and browsers alike.
+  { platform: "neutral", entryPoints: ["src/clients/sdk/index.ts"], outdir: "dist/client", packages: "external" },
 ];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));

@@ -17,3 +17,4 @@ if (process.env.npm_config_global === "true" && process.env._PACOTE_NO_PREPARE_)
 }
 
 await import("./build.mjs");
+execFileSync(process.execPath, ["--import", "tsx", "scripts/write-types.ts"], { stdio: "inherit" });

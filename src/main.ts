@@ -1,12 +1,17 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addClientCommands } from "./clients/cli/commands.ts";
 import { StartupError } from "./core/errors.ts";
 
 // Every action imports its code when it runs. A static import here would slow down every other command.
 const program = new Command("agent-broker").description(manifest.description).version(manifest.version);
 
+addClientCommands(program);
+
 program
+  .commandsGroup("Run:")
+  .helpCommand(true)
   .command("serve")
   .description("run the broker, on a private Postgres or on DATABASE_URL")
   .option("--runner", "also start agents from this machine's profiles")

@@ -166,12 +166,12 @@ function checkoutOf(path) {
   if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(path, ".git"))) return path;
   return (0, import_node_path2.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path2.dirname)(path));
 }
-async function repoOf(checkout) {
+async function repoOf(checkout, timeout = 300) {
   if (!checkout) return void 0;
   const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
   const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
     encoding: "utf8",
-    timeout: 300
+    timeout
   });
   return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
 }

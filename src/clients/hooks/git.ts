@@ -8,12 +8,12 @@ export function checkoutOf(path: string): string | undefined {
 }
 
 /** The address of a checkout's `origin`, without any password or token that is written into it. */
-export async function repoOf(checkout: string | undefined) {
+export async function repoOf(checkout: string | undefined, timeout = 300) {
   if (!checkout) return undefined;
   const { spawnSync } = await import("node:child_process");
   const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
     encoding: "utf8",
-    timeout: 300,
+    timeout,
   });
   return stdout?.trim().replace(/\/\/[^/]*@/, "//") || undefined;
 }

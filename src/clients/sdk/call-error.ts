@@ -12,6 +12,10 @@ export class CallError extends Error {
   }
 }
 
+/** Whether the same call may well succeed in a moment. */
+export const isPassing = (error: unknown) =>
+  error instanceof CallError && ["unavailable", "rate_limited", "internal"].includes(error.code);
+
 export const unreachable = (url: string, cause?: unknown) =>
   new CallError({ code: "unavailable", message: `No broker answered at ${url}.` }, { cause });
 

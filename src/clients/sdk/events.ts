@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { HintKind } from "../../core/bus.ts";
-import { CallError, readAnswer, unreachable } from "./call-error.ts";
+import { CallError, isPassing, readAnswer, unreachable } from "./call-error.ts";
 
 /** Something changed. `resync` means that anything may have, and comes first on every connection. */
 export interface BrokerEvent {
@@ -18,7 +18,6 @@ export interface EventOptions {
 /** The broker writes every 15 seconds, so a connection this silent is dead even if it looks open. */
 const SILENCE_MS = 40_000;
 const RETRY_MS = { first: 200, longest: 5000 };
-const passing = ["unavailable", "rate_limited", "internal"];
 
 async function* readStream(url: string, headers: Record<string, string>, signal?: AbortSignal) {
   const connection = new AbortController();
@@ -39,10 +38,11 @@ async function* readStream(url: string, headers: Record<string, string>, signal?
     const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (;;) {
-      yield* events.splice(0);
       const { done, value } = await unlessSilent(reader.read());
       if (done) return;
       parser.feed(value);
+      // The broker writes at once, so the first `resync` also proves that no proxy holds the stream back.
+      yield* events.splice(0);
     }
   } finally {
     signal?.removeEventListener("abort", hangUp);
@@ -79,7 +79,7 @@ export async function* followEvents(
       failure = error instanceof CallError ? error : unreachable(url, error);
     }
     if (signal?.aborted) return;
-    if (!passing.includes(failure.code)) throw failure;
+    if (!isPassing(failure)) throw failure;
     onDisconnect?.(failure);
     // Spread out, so that the clients of a restarted broker do not all return at once.
     await pause(delay * (0.5 + Math.random() / 2), signal);
