@@ -75,5 +75,9 @@ export const runs = pgTable(
     primaryKey({ columns: [t.workspaceId, t.id] }),
     index("runs_live").on(t.workspaceId, t.runnerId).where(sql`${t.endedAt} is null`),
     index("runs_agent").on(t.agentId, t.id),
+    index("runs_user").on(t.userId, t.id),
+    index("runs_spawner").on(t.spawnerUserId, t.id),
+    index("runs_agentless").on(t.workspaceId, sql`lower(${t.name})`, t.id).where(sql`${t.agentId} is null`),
+    index("runs_halted").on(t.agentId, t.endedAt).where(sql`${t.stopRequested} or ${t.refusal} is not null`),
   ],
 );

@@ -399,6 +399,10 @@ CREATE UNIQUE INDEX "runners_key" ON "runners" USING btree ("user_id","key");-->
 CREATE INDEX "runners_workspace" ON "runners" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "runs_live" ON "runs" USING btree ("workspace_id","runner_id") WHERE "runs"."ended_at" is null;--> statement-breakpoint
 CREATE INDEX "runs_agent" ON "runs" USING btree ("agent_id","id");--> statement-breakpoint
+CREATE INDEX "runs_user" ON "runs" USING btree ("user_id","id");--> statement-breakpoint
+CREATE INDEX "runs_spawner" ON "runs" USING btree ("spawner_user_id","id");--> statement-breakpoint
+CREATE INDEX "runs_agentless" ON "runs" USING btree ("workspace_id",lower("name"),"id") WHERE "runs"."agent_id" is null;--> statement-breakpoint
+CREATE INDEX "runs_halted" ON "runs" USING btree ("agent_id","ended_at") WHERE "runs"."stop_requested" or "runs"."refusal" is not null;--> statement-breakpoint
 CREATE INDEX "state_live" ON "state" USING btree ("workspace_id","key") WHERE "state"."value" is not null;--> statement-breakpoint
 CREATE INDEX "state_expiring" ON "state" USING btree ("expires_at") WHERE "state"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint

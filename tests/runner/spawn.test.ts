@@ -55,6 +55,20 @@ test("another user can neither see, start, stop nor list what allow does not giv
   expect(isAlive(pid)).toBe(false);
 });
 
+test("list_runs pages through the runs that a user started or ran, each once", async () => {
+  const { alice, bob, lead, spawn } = await team(broker, { helper: echo({ allow: "bob" }) });
+  await startRunner(broker.url, bob, { his: echo({ allow: "alice" }) });
+  const me = bob.as("me");
+  for (const profile of ["helper", "his"]) {
+    await spawn(profile);
+    await nextNotice(lead);
+    await me.call("spawn_agent", { profile, task: "x" });
+    await nextNotice(me);
+  }
+  expect(await alice.call("list_runs", { limit: 2 })).toMatchObject({ runs: [{ id: 3 }, { id: 2 }], more: true });
+  expect(await alice.call("list_runs", { limit: 2, before: 2 })).toMatchObject({ runs: [{ id: 1 }], more: false });
+});
+
 test("ten spawns at once on two instances start one process", async () => {
   const { alice } = await team(broker, { helper: sleeper() });
   const ask = (n) =>

@@ -1,4 +1,4 @@
-import { desc, eq, lt, or } from "drizzle-orm";
+import { desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
 import { runStatuses, runs } from "../../../drizzle/runs.ts";
 import * as field from "../../core/fields.ts";
@@ -35,14 +35,19 @@ export const listRuns = defineOperation({
     more: z.boolean(),
   }),
   async handler({ broker, principal: { workspaceId, userId, scope } }, { limit, before }) {
-    const found = await selectRuns(
-      broker.db,
-      eq(runs.workspaceId, workspaceId),
-      scope === "admin" ? undefined : or(eq(runs.userId, userId), eq(runs.spawnerUserId, userId)),
-      before ? lt(runs.id, before) : undefined,
-    )
-      .orderBy(desc(runs.id))
-      .limit(limit + 1);
+    // One read along an index for each way that a run can be the caller's, where `or` would read everyone's runs.
+    const ways =
+      scope === "admin"
+        ? [eq(runs.workspaceId, workspaceId)]
+        : [eq(runs.userId, userId), eq(runs.spawnerUserId, userId)];
+    const lists = await Promise.all(
+      ways.map((way) =>
+        selectRuns(broker.db, way, before ? lt(runs.id, before) : undefined)
+          .orderBy(desc(runs.id))
+          .limit(limit + 1),
+      ),
+    );
+    const found = [...new Map(lists.flat().map((run) => [run.id, run])).values()].sort((a, b) => b.id - a.id);
     const { rows, more } = page(found, limit);
     const shown = rows.map(({ id, name, profile, runner, status, pid, ...run }) => ({
       ...run.outcome,
