@@ -70,13 +70,13 @@ function configuredLogin() {
 async function post(url, token2, body, timeout) {
   const { request } = url.startsWith("https:") ? await Promise.resolve().then(() => __toESM(require("node:https"), 1)) : await Promise.resolve().then(() => __toESM(require("node:http"), 1));
   const headers = { authorization: `Bearer ${token2}`, "content-type": "application/json" };
-  return new Promise((resolve2, reject) => {
+  return new Promise((resolve3, reject) => {
     const outgoing = request(url, { method: "POST", headers }, (response) => {
       let text = "";
       response.setEncoding("utf8").on("data", (chunk) => {
         text += chunk;
       });
-      response.on("end", () => resolve2(text)).on("error", reject);
+      response.on("end", () => resolve3(text)).on("error", reject);
     });
     const timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), timeout);
     outgoing.on("close", () => clearTimeout(timer));
@@ -146,7 +146,7 @@ function windowNote(name) {
     clear: () => (0, import_node_fs.existsSync)(path) && (0, import_node_fs.rmSync)(path, { force: true })
   };
 }
-var import_node_fs, import_node_path, dataFolder, loginFile, readIfPresent, currentDoorbell, knownFailure;
+var import_node_fs, import_node_path, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure;
 var init_files = __esm({
   "src/clients/hooks/files.ts"() {
     "use strict";
@@ -157,6 +157,7 @@ var init_files = __esm({
     loginFile = (folder = dataFolder) => (0, import_node_path.join)(folder, "login.json");
     readIfPresent = (path) => (0, import_node_fs.existsSync)(path) ? (0, import_node_fs.readFileSync)(path, "utf8") : void 0;
     currentDoorbell = windowNote("doorbell");
+    isCurrentDoorbell = () => currentDoorbell.read() === String(process.pid);
     knownFailure = windowNote("failure");
   }
 });
@@ -194,7 +195,7 @@ function briefing({ name, role, tasks, reservations, unread }) {
     `You have ${counted(unread, "unread message")}${unread > 0 ? ": read with poll_messages" : ""}.`
   ].filter(Boolean).join("\n");
 }
-var prefix, counted, quoted, mailForAgent, mailForPerson;
+var prefix, counted, quoted, mailForAgent, toolsMayBeMissing, mailForPerson;
 var init_wording = __esm({
   "src/clients/hooks/wording.ts"() {
     "use strict";
@@ -202,6 +203,7 @@ var init_wording = __esm({
     counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
     quoted = (text) => JSON.stringify([...text.replace(/[\p{Cc}\p{Zl}\p{Zp}<>]/gu, " ")].slice(0, 200).join(""));
     mailForAgent = ({ to, count, from, latest }) => `${prefix} ${counted(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). Read with poll_messages, and answer with send_message if an answer is needed.`;
+    toolsMayBeMissing = "If you have no such tools, ask your user to reconnect the broker in /mcp.";
     mailForPerson = ({ count, from }) => `${prefix} ${counted(count, "new message")} for you from ${from.join(", ")}. Read in the dashboard, or with "agent-broker inbox".`;
   }
 });
@@ -273,6 +275,31 @@ var init_session = __esm({
   }
 });
 
+// src/core/paths.ts
+var import_node_os2, expandHome;
+var init_paths = __esm({
+  "src/core/paths.ts"() {
+    "use strict";
+    import_node_os2 = require("node:os");
+    expandHome = (path) => path.replace(/^~(?=$|[\\/])/, () => (0, import_node_os2.homedir)());
+  }
+});
+
+// src/clients/profiles-path.ts
+function profilesPath(env) {
+  const given = env.BROKER_PROFILES_PATH?.trim();
+  return given ? (0, import_node_path5.resolve)(expandHome(given)) : (0, import_node_path5.join)((0, import_node_os3.homedir)(), ".claude", "mcp-broker", "profiles.yml");
+}
+var import_node_os3, import_node_path5;
+var init_profiles_path = __esm({
+  "src/clients/profiles-path.ts"() {
+    "use strict";
+    import_node_os3 = require("node:os");
+    import_node_path5 = require("node:path");
+    init_paths();
+  }
+});
+
 // src/clients/hooks/commands.ts
 var commands_exports = {};
 __export(commands_exports, {
@@ -290,10 +317,10 @@ async function thisWindow(broker, session) {
   ];
 }
 function addProfiles() {
-  const path = profilesPath();
+  const path = profilesPath(process.env);
   if ((0, import_node_fs4.existsSync)(path)) return `${path} exists already, and was left as it is.`;
-  (0, import_node_fs4.mkdirSync)((0, import_node_path5.dirname)(path), { recursive: true });
-  (0, import_node_fs4.copyFileSync)((0, import_node_path5.join)((0, import_node_path5.dirname)(process.argv[1] ?? ""), "profiles.example.yml"), path);
+  (0, import_node_fs4.mkdirSync)((0, import_node_path6.dirname)(path), { recursive: true });
+  (0, import_node_fs4.copyFileSync)((0, import_node_path6.join)((0, import_node_path6.dirname)(process.argv[1] ?? ""), "profiles.example.yml"), path);
   return `Wrote the example profiles to ${path}. "agent-broker runner" offers them.`;
 }
 async function runCommand(name = "", [dataFolder2 = "", argument = ""]) {
@@ -312,13 +339,13 @@ Fix: ${reconfigure}`;
 Fix: ${fixes[error.code]}` : ""}`;
   }
 }
-var import_node_fs4, import_node_os2, import_node_path5, reconfigure, fixes, profilesPath, status, check, resetScope, reset, commands;
+var import_node_fs4, import_node_path6, reconfigure, fixes, status, check, resetScope, reset, commands;
 var init_commands = __esm({
   "src/clients/hooks/commands.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
-    import_node_os2 = require("node:os");
-    import_node_path5 = require("node:path");
+    import_node_path6 = require("node:path");
+    init_profiles_path();
     init_broker();
     init_files();
     init_wording();
@@ -329,7 +356,6 @@ var init_commands = __esm({
       unauthorized: `Get a token from the broker's admin ("agent-broker token create"). ${reconfigure}`,
       forbidden: `The plugin needs a token with the agent scope that is not pinned to an agent. ${reconfigure}`
     };
-    profilesPath = () => process.env.BROKER_PROFILES_PATH || (0, import_node_path5.join)((0, import_node_os2.homedir)(), ".claude", "mcp-broker", "profiles.yml");
     status = async (broker, session) => {
       const [window, { peers, more }, { channels }] = await Promise.all([
         thisWindow(broker, session),
@@ -343,10 +369,15 @@ var init_commands = __esm({
         `Channels: ${channels.map(({ name, members }) => `${name} (${members})`).join(", ") || "none"}.`
       ];
     };
-    check = async (broker, session) => [
-      ...await thisWindow(broker, session),
-      `Profiles file: ${(0, import_node_fs4.existsSync)(profilesPath()) ? "present" : "none"} at ${profilesPath()}.`
-    ];
+    check = async (broker, session) => {
+      const [window, { profiles }] = await Promise.all([thisWindow(broker, session), broker("list_profiles", {})]);
+      const path = profilesPath(process.env);
+      return [
+        ...window,
+        `Profiles file: ${(0, import_node_fs4.existsSync)(path) ? "present" : "none"} at ${path}.`,
+        profiles.length > 0 ? `Runners offer: ${profiles.map(({ name }) => quoted(name)).join(", ")}.` : 'No runner offers a profile. "agent-broker runner" offers those in that file.'
+      ];
+    };
     resetScope = async (broker) => {
       const { user, workspace, scope } = await broker("whoami", {});
       return [
@@ -355,9 +386,56 @@ var init_commands = __esm({
     };
     reset = async (broker, confirm) => {
       await broker("reset", { confirm });
-      return ["The reset is done. The register tool, or a restart, gives this window an agent again."];
+      return ["The reset is done. If this window has no agent now, the register tool or a restart gives it one."];
     };
     commands = { status, check, "reset-scope": resetScope, reset };
+  }
+});
+
+// src/clients/hooks/watch-window.ts
+function readActivity() {
+  const folder = process.env.CLAUDE_CONFIG_DIR || (0, import_node_path7.join)((0, import_node_os4.homedir)(), ".claude");
+  try {
+    return JSON.parse(readIfPresent((0, import_node_path7.join)(folder, "sessions", `${windowPid}.json`)) ?? "{}");
+  } catch {
+    return {};
+  }
+}
+async function watchWindow({ session_id: session }, broker) {
+  let before = {};
+  let reported;
+  for (; isCurrentDoorbell(); await (0, import_promises.setTimeout)(500)) {
+    if (!isRunning(windowPid)) {
+      await broker("close_window", { session, died: true }).catch(() => {
+      });
+      knownFailure.clear();
+      return currentDoorbell.clear();
+    }
+    const now = readActivity();
+    const since = now.statusUpdatedAt;
+    if (now.status === "busy" && before.status === "waiting") {
+      broker("report_window", { session, event: "answered" }).catch(() => {
+      });
+    }
+    if (now.status === "idle" && since === before.statusUpdatedAt && since !== reported) {
+      reported = since;
+      const event = knownFailure.read() === "outage" ? "unheard" : "interrupted";
+      broker("report_window", { session, event }).catch(() => {
+        reported = void 0;
+      });
+    }
+    before = now;
+  }
+}
+var import_node_os4, import_node_path7, import_promises;
+var init_watch_window = __esm({
+  "src/clients/hooks/watch-window.ts"() {
+    "use strict";
+    import_node_os4 = require("node:os");
+    import_node_path7 = require("node:path");
+    import_promises = require("node:timers/promises");
+    init_files();
+    init_hook();
   }
 });
 
@@ -381,53 +459,25 @@ async function ring(path, content) {
 }
 async function answerMail(input, broker) {
   let open = false;
+  let caveat;
   let wakeable = Boolean(socketPath);
   let rung;
-  while (isCurrent()) {
+  while (isCurrentDoorbell()) {
     try {
       if (!open) await openWindow(input, broker);
       open = true;
+      caveat ??= [];
       const { mail, unknown } = await broker("wait_for_wake", { session: input.session_id, wakeable, rung });
       if (unknown) open = false;
-      const taken = mail && socketPath ? await ring(socketPath, mailForAgent(mail)) : void 0;
+      const taken = mail && socketPath ? await ring(socketPath, [mailForAgent(mail), ...caveat].join(" ")) : void 0;
       rung = taken ? mail : void 0;
       wakeable = taken ?? Boolean(socketPath);
-      if (unknown) await (0, import_promises.setTimeout)(1e3);
+      if (unknown) await (0, import_promises2.setTimeout)(1e3);
     } catch (error) {
       if (!(error instanceof CallFailed)) throw error;
-      await (0, import_promises.setTimeout)(isOutage(error) ? 500 + Math.random() * 1e3 : 6e4);
+      caveat ??= [toolsMayBeMissing];
+      await (0, import_promises2.setTimeout)(isOutage(error) ? 500 + Math.random() * 1e3 : 6e4);
     }
-  }
-}
-function idleSince() {
-  const folder = process.env.CLAUDE_CONFIG_DIR || (0, import_node_path6.join)((0, import_node_os3.homedir)(), ".claude");
-  try {
-    const { status: status2, statusUpdatedAt } = JSON.parse(
-      readIfPresent((0, import_node_path6.join)(folder, "sessions", `${windowPid}.json`)) ?? "{}"
-    );
-    return status2 === "idle" ? statusUpdatedAt : void 0;
-  } catch {
-    return void 0;
-  }
-}
-async function watchWindow({ session_id: session }, broker) {
-  let seen;
-  let reported;
-  for (; isCurrent(); await (0, import_promises.setTimeout)(500)) {
-    if (!isRunning(windowPid)) {
-      await broker("close_window", { session, died: true }).catch(() => {
-      });
-      knownFailure.clear();
-      return currentDoorbell.clear();
-    }
-    const since = idleSince();
-    if (since && since === seen && since !== reported) {
-      reported = since;
-      broker("report_window", { session, event: "interrupted" }).catch(() => {
-        reported = void 0;
-      });
-    }
-    seen = since;
   }
 }
 async function runDoorbell(input) {
@@ -435,22 +485,19 @@ async function runDoorbell(input) {
   const within = (timeout) => connect(configuredLogin(), () => timeout);
   await Promise.race([answerMail(input, within(4e4)), watchWindow(input, within(5e3))]);
 }
-var import_node_events, import_node_net, import_node_os3, import_node_path6, import_promises, socketPath, token, isCurrent;
+var import_node_events, import_node_net, import_promises2, socketPath, token;
 var init_doorbell = __esm({
   "src/clients/hooks/doorbell.ts"() {
     "use strict";
     import_node_events = require("node:events");
     import_node_net = require("node:net");
-    import_node_os3 = require("node:os");
-    import_node_path6 = require("node:path");
-    import_promises = require("node:timers/promises");
+    import_promises2 = require("node:timers/promises");
     init_broker();
     init_files();
-    init_hook();
     init_session();
+    init_watch_window();
     init_wording();
     ({ CLAUDE_CODE_MESSAGING_SOCKET: socketPath, CLAUDE_CODE_MESSAGING_TOKEN: token } = process.env);
-    isCurrent = () => currentDoorbell.read() === String(process.pid);
   }
 });
 
@@ -548,7 +595,7 @@ var hooks = {
   Stop: stopping,
   StopFailure: statusChanged("interrupted")
 };
-var deadline = 800;
+var deadline = Math.min(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 4500);
 async function runHook(input) {
   if (input.hook_event_name === "PreToolUse" && input.tool_name?.startsWith(toolPrefix)) return beforeBrokerTool(input);
   const call = connect(configuredLogin(), () => Math.max(deadline - process.uptime() * 1e3, 100));

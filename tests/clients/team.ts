@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { eventually, peer } from "../plugin/desk.ts";
+import { eventually, patientHooks, peer } from "../plugin/desk.ts";
 import { startBroker } from "../support/harness.ts";
 import { createMachine, installPlugin, openWindow, type Script, startModel } from "../support/real-clients/index.ts";
 
@@ -23,6 +23,7 @@ export async function startTeam(script: Script, env = {}) {
   async function member(name: string, url = broker.url) {
     const user = await broker.user(name);
     const machine = await machineWith("claude");
+    machine.env.BROKER_HOOK_TIMEOUT = patientHooks;
     await installPlugin(machine, url, user.token);
     /** Opens a window, and waits until mail can wake its agent. */
     async function open(agent = `${name}-shop`, options = {}) {

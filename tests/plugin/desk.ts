@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +11,9 @@ import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 
 export const bundle = fileURLToPath(new URL("../../plugin/dist/broker.cjs", import.meta.url));
+
+/** On a loaded machine, a hook with the default timeout takes a slow broker for one that is down. */
+export const patientHooks = "4500";
 
 /** A computer with the plugin installed. Its windows are idle processes, and the test plays Claude Code's part. */
 export function createDesk(url: string, token: string) {
@@ -32,6 +35,7 @@ export function createDesk(url: string, token: string) {
       CLAUDE_PLUGIN_DATA: data,
       CLAUDE_PLUGIN_OPTION_URL: url,
       CLAUDE_PLUGIN_OPTION_TOKEN: token,
+      BROKER_HOOK_TIMEOUT: patientHooks,
       ...extraEnv,
     };
     const input = (event: string, fields = {}) =>
@@ -45,6 +49,12 @@ export function createDesk(url: string, token: string) {
       /** What a hook puts into the model's context. */
       context: async (event: string, fields = {}) =>
         (await self.hook(event, fields)).hookSpecificOutput?.additionalContext,
+      /** Writes what Claude Code records of a window. */
+      record(status: string) {
+        mkdirSync(join(home, ".claude/sessions"), { recursive: true });
+        const activity = JSON.stringify({ status, statusUpdatedAt: Date.now() });
+        writeFileSync(join(home, `.claude/sessions/${claude.pid}.json`), activity);
+      },
       async crash() {
         claude.kill("SIGKILL");
         await once(claude, "exit");

@@ -112,11 +112,11 @@ test("a wrong token or a broker that never answers blocks nothing, and the perso
   await once(silent, "listening");
   onTestFinished(() => silent.close().closeAllConnections());
   const cases = [
-    [broker.url, /does not accept the plugin's token/],
-    [`http://127.0.0.1:${silent.address().port}`, /No broker answers/],
+    [broker.url, /does not accept the plugin's token/, {}],
+    [`http://127.0.0.1:${silent.address().port}`, /No broker answers/, { BROKER_HOOK_TIMEOUT: "" }],
   ];
-  for (const [url, cause] of cases) {
-    const window = createDesk(url, "wrong").window();
+  for (const [url, cause, env] of cases) {
+    const window = createDesk(url, "wrong").window(env);
     expect(await window.hook("SessionStart")).toEqual({ systemMessage: expect.stringMatching(cause) });
     expect(await window.hook("Stop")).toEqual({});
   }
@@ -147,6 +147,23 @@ test("the doorbell follows its window's agent through a restart, holds no peer's
   await window.crash();
   expect(await ended).toMatchObject({ exitCode: 0 });
   expect(await peer(alice, "backend")).toMatchObject({ left: true });
+});
+
+test("mail that a hook was given too late to pass on still wakes the window, as does mail after a reset", async () => {
+  const { workspace, alice, window, send } = await setUp();
+  await window.hook("SessionStart");
+  await send();
+  // The broker has answered, and the hook never heard.
+  expect(await alice.call("report_window", { session: window.session, event: "stopping" })).toHaveProperty("mail");
+  await broker.restart(0, { meanwhile: () => window.hook("Stop") });
+  window.record("idle");
+  const { rang } = await window.doorbell();
+  await rang(1);
+
+  await workspace.admin.call("reset", { confirm: workspace.name });
+  await eventually(() => peer(alice, "alice-shop")).toMatchObject({ wakeable: true });
+  await alice.as("me").call("send_message", { to: "alice-shop", content: "again" });
+  await rang(2);
 });
 
 test("the skills' commands use the saved login, say how to fix a problem, and overwrite no profiles", async () => {

@@ -1,9 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { profilesPath } from "../profiles-path.ts";
 import { type Broker, CallFailed, connect } from "./broker.ts";
 import { loginFile, readIfPresent } from "./files.ts";
-import { counted } from "./wording.ts";
+import { counted, quoted } from "./wording.ts";
 
 // What a command prints becomes part of a prompt, so it holds names and counts, and no text that a peer wrote.
 type Command = (broker: Broker, argument: string) => Promise<string[]>;
@@ -16,8 +16,6 @@ const fixes: Record<string, string> = {
   unauthorized: `Get a token from the broker's admin ("agent-broker token create"). ${reconfigure}`,
   forbidden: `The plugin needs a token with the agent scope that is not pinned to an agent. ${reconfigure}`,
 };
-
-const profilesPath = () => process.env.BROKER_PROFILES_PATH || join(homedir(), ".claude", "mcp-broker", "profiles.yml");
 
 async function thisWindow(broker: Broker, session: string) {
   const [{ user, workspace }, { agent }] = await Promise.all([broker("whoami", {}), broker("get_window", { session })]);
@@ -45,10 +43,17 @@ const status: Command = async (broker, session) => {
   ];
 };
 
-const check: Command = async (broker, session) => [
-  ...(await thisWindow(broker, session)),
-  `Profiles file: ${existsSync(profilesPath()) ? "present" : "none"} at ${profilesPath()}.`,
-];
+const check: Command = async (broker, session) => {
+  const [window, { profiles }] = await Promise.all([thisWindow(broker, session), broker("list_profiles", {})]);
+  const path = profilesPath(process.env);
+  return [
+    ...window,
+    `Profiles file: ${existsSync(path) ? "present" : "none"} at ${path}.`,
+    profiles.length > 0
+      ? `Runners offer: ${profiles.map(({ name }) => quoted(name)).join(", ")}.`
+      : 'No runner offers a profile. "agent-broker runner" offers those in that file.',
+  ];
+};
 
 const resetScope: Command = async (broker) => {
   const { user, workspace, scope } = await broker("whoami", {});
@@ -61,11 +66,11 @@ const resetScope: Command = async (broker) => {
 
 const reset: Command = async (broker, confirm) => {
   await broker("reset", { confirm });
-  return ["The reset is done. The register tool, or a restart, gives this window an agent again."];
+  return ["The reset is done. If this window has no agent now, the register tool or a restart gives it one."];
 };
 
 function addProfiles() {
-  const path = profilesPath();
+  const path = profilesPath(process.env);
   if (existsSync(path)) return `${path} exists already, and was left as it is.`;
   mkdirSync(dirname(path), { recursive: true });
   copyFileSync(join(dirname(process.argv[1] ?? ""), "profiles.example.yml"), path);

@@ -25,5 +25,7 @@ function windowNote(name: string) {
 /** The process id of the window's doorbell. Any other doorbell of this window has been replaced, and ends. */
 export const currentDoorbell = windowNote("doorbell");
 
+export const isCurrentDoorbell = () => currentDoorbell.read() === String(process.pid);
+
 /** The kind of failure that the person has already been told of. */
 export const knownFailure = windowNote("failure");

@@ -20,8 +20,8 @@ const hooks: Record<string, Hook> = {
   StopFailure: statusChanged("interrupted"),
 };
 
-/** Counted from the start of the process, so that a hook has ended within a second whatever the broker does. */
-const deadline = 800;
+/** Counted from the start of the process, so that by default a hook has ended within a second whatever happens. */
+const deadline = Math.min(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 4500);
 
 export async function runHook(input: HookInput): Promise<HookOutput> {
   if (input.hook_event_name === "PreToolUse" && input.tool_name?.startsWith(toolPrefix)) return beforeBrokerTool(input);

@@ -15,6 +15,8 @@ export const mailForAgent = ({ to, count, from, latest }: Mail) =>
   `${prefix} ${counted(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). ` +
   "Read with poll_messages, and answer with send_message if an answer is needed.";
 
+export const toolsMayBeMissing = "If you have no such tools, ask your user to reconnect the broker in /mcp.";
+
 export const mailForPerson = ({ count, from }: Mail) =>
   `${prefix} ${counted(count, "new message")} for you from ${from.join(", ")}. ` +
   'Read in the dashboard, or with "agent-broker inbox".';

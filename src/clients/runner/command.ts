@@ -1,8 +1,8 @@
 import envPaths from "env-paths";
 import { StartupError } from "../../core/errors.ts";
+import { profilesPath } from "../profiles-path.ts";
 import { CallError } from "../sdk/index.ts";
 import { type RunnerOptions, runRunner } from "./index.ts";
-import { profilesPath } from "./profiles-file.ts";
 
 type Options = Pick<RunnerOptions, "login" | "brokerId" | "folder" | "onConnected">;
 

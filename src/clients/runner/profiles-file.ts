@@ -1,9 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { isMap, parseDocument } from "yaml";
-import { expandHome } from "../../core/paths.ts";
 import { type Entry, readProfile } from "./profile.ts";
 import { messageOf } from "./refusal.ts";
 
@@ -12,11 +9,6 @@ const MAX_PROFILES = 100;
 
 /** With an `error`, the file as a whole could not be read and nothing in it may run. */
 export type ProfilesFile = { entries: Entry[]; error?: string };
-
-export function profilesPath(env: NodeJS.ProcessEnv): string {
-  const given = env.BROKER_PROFILES_PATH?.trim();
-  return given ? resolve(expandHome(given)) : join(homedir(), ".claude", "mcp-broker", "profiles.yml");
-}
 
 const keysOf = (node: unknown) => (isMap(node) ? node.items.map((pair) => String(pair.key)) : []);
 const repeated = (keys: string[]) => keys.filter((key, index) => keys.indexOf(key) !== index);

@@ -8,25 +8,32 @@ import { markSeen } from "../agents/last-seen.ts";
 import { isPresent } from "../agents/roster.ts";
 import { callerSession } from "../agents/sessions.ts";
 import type { Broker } from "../broker.ts";
-import { resetWakes } from "../inbox/wakes.ts";
+import { resetWakes, setWakes } from "../inbox/wakes.ts";
 import { type Agent, defineOperation } from "../operation.ts";
 import { mailToMention, mailToStayFor, personMailToMention } from "./announce.ts";
 import { findWindow, hasEnded, hookAccess, runningAgent, sessionId, type Window, windowIs } from "./directory.ts";
 import { mailSummary } from "./new-mail.ts";
-
-const event = z.enum(["prompt", "woken", "working", "blocked", "stopping", "idle", "interrupted"]);
-type Event = z.output<typeof event>;
 
 const statusAfter = {
   prompt: "busy",
   woken: "busy",
   working: "busy",
   blocked: "blocked",
+  /** No prompt blocks it any longer, if one did. */
+  answered: "busy",
   stopping: "idle",
   idle: "idle",
   interrupted: "idle",
+  /** Idle after a hook gave up on its answer, which may have been the only word of some mail. */
+  unheard: "idle",
 } as const;
+type Event = keyof typeof statusAfter;
 type Status = (typeof statusAfter)[Event];
+
+const event = z.enum(Object.keys(statusAfter) as Event[]);
+
+/** After these, a hook can show the person a line. */
+const reachesPerson: Event[] = ["prompt", "woken", "working", "stopping", "idle"];
 
 const mailFor: Partial<Record<Event, typeof mailToMention>> = {
   prompt: mailToMention,
@@ -76,9 +83,10 @@ export const reportWindow = defineOperation({
     const session = callerSession(caller);
     const window = await findWindow(broker.db, userId, session);
     if (window && hasEnded(window)) return {};
+    if (event === "answered" && window?.state !== "blocked") return {};
     const agent = await runningAgent(broker, userId, session);
 
-    const seenByPerson = window && event !== "blocked" && event !== "interrupted";
+    const seenByPerson = window && reachesPerson.includes(event);
     const [person_mail, mail, shown] = await Promise.all([
       seenByPerson ? personMailToMention(broker, principal, window) : undefined,
       agent && mailFor[event]?.(broker, agent),
@@ -86,10 +94,11 @@ export const reportWindow = defineOperation({
       agent && markSeen(broker, agent),
     ]);
     const status = mail ? "busy" : statusAfter[event];
-    if (event === "prompt" || isNews(status, window, shown)) {
+    if (event === "prompt" || event === "unheard" || isNews(status, window, shown)) {
       await withBoard(broker.db, workspaceId, async (tx) => {
         await setStatus(tx, status, { window, agent });
         if (agent && event === "prompt") await resetWakes(tx, workspaceId, eq(agents.id, agent.id));
+        if (agent && event === "unheard") await setWakes(tx, agent, { woken: 0, mentioned: 0 });
       });
     }
     return { mail, person_mail };

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Machine } from "./machine.ts";
 import { call } from "./model.ts";
@@ -14,6 +16,7 @@ export const wokenAs = (prompt: string) => /new messages? for ([\w-]+) from/.exe
 
 /** Installs the plugin from this checkout, with the line that the docs give. */
 export async function installPlugin(machine: Machine, url: string, token: string) {
-  const settings = ["--config", `url=${url}`, "--config", `token=${token}`];
-  await machine.run("claude", ["plugin", "install", "broker", "--marketplace", repository, ...settings]);
+  const line = /^claude plugin install .*/m.exec(readFileSync(join(repository, "docs/plugin.md"), "utf8"));
+  if (!line) throw new Error("docs/plugin.md has no install line.");
+  await machine.run("sh", ["-c", line[0]], { cwd: repository, env: { BROKER_URL: url, BROKER_TOKEN: token } });
 }

@@ -32,10 +32,15 @@ const anthropic = {
     ...currentTurn(
       body.messages
         .filter(({ role }: Json) => role === "user")
-        .map(({ content }: Json) => ({
-          text: textOf(content),
-          results: [content].flat().flatMap((part) => (part.type === "tool_result" ? [textOf(part.content)] : [])),
-        })),
+        .map(({ content }: Json) => {
+          const text = textOf(content);
+          // An interrupted call's result shares its message with the next prompt.
+          const parts = text.includes("[Request interrupted by user") ? [] : [content].flat();
+          return {
+            text,
+            results: parts.flatMap((part) => (part.type === "tool_result" ? [textOf(part.content)] : [])),
+          };
+        }),
     ),
     tools: (body.tools ?? []).map(({ name }: Json) => name),
     body: JSON.stringify(body),
