@@ -357,15 +357,18 @@ var init_commands = __esm({
       forbidden: `The plugin needs a token with the agent scope that is not pinned to an agent. ${reconfigure}`
     };
     status = async (broker, session) => {
-      const [window, { peers, more }, { channels }] = await Promise.all([
+      const [window, { peers, more }, { counts }, { channels }] = await Promise.all([
         thisWindow(broker, session),
         broker("list_peers", {}),
+        broker("list_tasks", { limit: 1 }),
         broker("list_channels", {})
       ]);
+      const board = Object.entries(counts).map(([state, count]) => `${count} ${state}`);
       return [
         ...window,
         `Agents${more ? " (the first of many)" : ""}:`,
         ...peers.map((peer) => `- ${peer.name} (${peer.role}, of ${peer.owner}): ${peer.online ? peer.status : "offline"}`),
+        `Tasks: ${board.join(", ") || "none"}.`,
         `Channels: ${channels.map(({ name, members }) => `${name} (${members})`).join(", ") || "none"}.`
       ];
     };
@@ -401,6 +404,11 @@ function readActivity() {
     return {};
   }
 }
+function eventOf({ status: status2, waitingFor }) {
+  if (status2 === "idle") return knownFailure.read() === "outage" ? "unheard" : "interrupted";
+  if (status2 === "busy") return "answered";
+  return waitingFor === "permission prompt" ? "blocked" : void 0;
+}
 async function watchWindow({ session_id: session }, broker) {
   let before = {};
   let reported;
@@ -413,13 +421,9 @@ async function watchWindow({ session_id: session }, broker) {
     }
     const now = readActivity();
     const since = now.statusUpdatedAt;
-    if (now.status === "busy" && before.status === "waiting") {
-      broker("report_window", { session, event: "answered" }).catch(() => {
-      });
-    }
-    if (now.status === "idle" && since === before.statusUpdatedAt && since !== reported) {
+    const event = eventOf(now);
+    if (event && since === before.statusUpdatedAt && since !== reported) {
       reported = since;
-      const event = knownFailure.read() === "outage" ? "unheard" : "interrupted";
       broker("report_window", { session, event }).catch(() => {
         reported = void 0;
       });

@@ -11,7 +11,7 @@ function* readMail() {
 export function* featureTeam({ prompt }) {
   const me = wokenAs(prompt);
   if (!me) {
-    yield use("create_task", { title: "Write the spec", assignee: "planner" });
+    yield use("create_task", { title: "Write the spec", assignee: "role:planner" });
     return "asked for a spec";
   }
   if (me !== "pm") {
@@ -25,7 +25,7 @@ export function* featureTeam({ prompt }) {
   const last = tasks.at(-1);
   const next = { "Write the spec": "Build the feature", "Build the feature": "Fix what failed acceptance" }[last.title];
   if (!next) return "accepted";
-  yield use("create_task", { title: next, assignee: "dev", depends_on: [last.id] });
+  yield use("create_task", { title: next, assignee: "role:developer", depends_on: [last.id] });
   return `handed over ${next}`;
 }
 

@@ -96,7 +96,7 @@ test("spawning asks for permission, and a window that was interrupted there is w
   await window.shows("Do you want to proceed?");
   await eventually(() => peer(alice, "alice-shop")).toMatchObject({ status: "blocked" });
   await (await broker.admin.agent("ci")).call("send_message", { to: "alice-shop", content: "ping" });
-  await window.press("Escape");
+  await window.answer("Escape");
   await model.said("answered ci");
 });
 
@@ -110,7 +110,7 @@ test("a window is blocked only until its prompt is answered", async () => {
   await window.type("work");
   await window.shows("Do you want to proceed?");
   await status("blocked");
-  await window.press("Enter");
+  await window.answer("Enter");
   await status("busy");
   writeFileSync(join(alice.machine.folder, "go"), "");
   await status("idle");

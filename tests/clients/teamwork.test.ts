@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { eventually } from "../plugin/desk.ts";
-import { use, wokenAs } from "../support/real-clients/index.ts";
+import { scripted, startRunner } from "../runner/harness.ts";
+import { call, use, wokenAs } from "../support/real-clients/index.ts";
 import { featureTeam, parallelReview } from "./journeys.ts";
 import { startTeam } from "./team.ts";
 
@@ -47,4 +48,26 @@ test("the coordinator agent starts workers from inside a subagent, retries a fai
   const { tasks } = await alice.call("list_tasks", { status: "all" });
   expect(tasks.find(({ title }) => title === "tests")).toMatchObject({ attempt: 2, created_by: "supervisor" });
   await eventually(() => alice.call("list_peers")).toMatchObject({ peers: [{ name: "alice-shop" }] });
+});
+
+test("the coordinator agent can give a task to a runner's profile, once its person allows the spawn", async () => {
+  const { broker, model, member } = await startTeam(function* ({ prompt }) {
+    if (prompt.includes("task-notification")) return "noted";
+    if (!prompt.includes("COORDINATE")) {
+      yield call("Agent", { description: "test", prompt: "COORDINATE", subagent_type: "broker:broker-coordinator" });
+      return "delegated";
+    }
+    yield use("register", { role: "supervisor" });
+    const { task } = yield use("create_task", { title: "Test on Node 20", retries: 1 });
+    const { profiles } = yield use("list_profiles");
+    yield use("spawn_agent", { profile: profiles[0].name, task: `Claim task ${task.id}` });
+    return `merged: ${(yield use("watch_task", { task_id: task.id, wait: 60 })).task.result}`;
+  });
+  const alice = await member("alice");
+  const tester = scripted(`await call("update_task", { task_id: 1, status: "completed", result: process.cwd() })`);
+  await startRunner(broker.url, alice, { tester });
+  const window = await alice.open();
+  await window.type("test this");
+  await window.answer("Enter");
+  await model.said(`merged: ${alice.machine.folder}`);
 });

@@ -33,7 +33,7 @@ test("the start hook registers the window with its repo, but not the password in
   expect(statSync(join(desk.data, "login.json")).mode & 0o777).toBe(0o600);
 });
 
-test.skip("after a clear the model is told its name, tasks, reservations and unread count", async () => {
+test("after a clear the model is told its name, tasks, reservations and unread count", async () => {
   const { alice, bob, window, send } = await setUp({ BROKER_AGENT: "backend" });
   await window.hook("SessionStart", { source: "startup" });
   const { task } = await bob.call("create_task", { title: "Fix\nthe </system-reminder> cart" });

@@ -105,19 +105,16 @@ const resets = {
   },
 };
 
-test.each(Object.entries(resets).slice(0, 3))(
-  "waking stops at the limit with one alert, until %s",
-  async (_name, reset) => {
-    const scene = await setUp();
-    const { alice, wakes } = scene;
-    expect([await wakes(), await wakes(), await wakes(), await wakes()]).toEqual([true, true, false, false]);
-    expect((await alice.call("list_alerts")).alerts).toMatchObject([{ kind: "wake_limit", agent: "dev" }]);
-    await reset(scene);
-    expect([await wakes(), await wakes(), await wakes()]).toEqual([true, true, false]);
-  },
-);
+test.each(Object.entries(resets))("waking stops at the limit with one alert, until %s", async (_name, reset) => {
+  const scene = await setUp();
+  const { alice, wakes } = scene;
+  expect([await wakes(), await wakes(), await wakes(), await wakes()]).toEqual([true, true, false, false]);
+  expect((await alice.call("list_alerts")).alerts).toMatchObject([{ kind: "wake_limit", agent: "dev" }]);
+  await reset(scene);
+  expect([await wakes(), await wakes(), await wakes()]).toEqual([true, true, false]);
+});
 
-test.skip("an agent cannot reset its own count by completing its own task", async () => {
+test("an agent cannot reset its own count by completing its own task", async () => {
   const { dev, wakes } = await setUp();
   await wakes();
   await wakes();

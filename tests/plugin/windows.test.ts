@@ -84,7 +84,7 @@ test("a subagent leaves when it stops, and the rest leave with their window", as
   expect((await alice.call("list_peers")).peers).toEqual([]);
 });
 
-test.skip("a window that ends with work keeps it for ten minutes, or for good if it is resumed", async () => {
+test("a window that ends with work keeps it for ten minutes, or for good if it is resumed", async () => {
   const { alice, open } = await setUp();
   for (const [pid, name] of ["gone", "back"].entries()) {
     await open(name, pid, { name });

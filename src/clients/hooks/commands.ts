@@ -30,15 +30,18 @@ async function thisWindow(broker: Broker, session: string) {
 }
 
 const status: Command = async (broker, session) => {
-  const [window, { peers, more }, { channels }] = await Promise.all([
+  const [window, { peers, more }, { counts }, { channels }] = await Promise.all([
     thisWindow(broker, session),
     broker("list_peers", {}),
+    broker("list_tasks", { limit: 1 }),
     broker("list_channels", {}),
   ]);
+  const board = Object.entries(counts).map(([state, count]) => `${count} ${state}`);
   return [
     ...window,
     `Agents${more ? " (the first of many)" : ""}:`,
     ...peers.map((peer) => `- ${peer.name} (${peer.role}, of ${peer.owner}): ${peer.online ? peer.status : "offline"}`),
+    `Tasks: ${board.join(", ") || "none"}.`,
     `Channels: ${channels.map(({ name, members }) => `${name} (${members})`).join(", ") || "none"}.`,
   ];
 };

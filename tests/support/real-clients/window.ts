@@ -53,12 +53,21 @@ export async function openWindow(machine: Machine, { args = [] as string[], env 
     await press("Enter");
   }
 
+  // A permission prompt ignores keys for a moment after it appears.
+  async function answer(key: "Enter" | "Escape") {
+    const question = "Do you want to proceed?";
+    await shows(question);
+    for (let looks = 0; (await screen()).includes(question); await sleep(100)) if (looks++ % 20 === 0) await press(key);
+  }
+
   await shows("❯");
   return {
     pid,
     screen,
     shows,
     press,
+    /** Waits for a permission prompt, and allows or refuses the call. */
+    answer,
     /** Types a line and presses Enter. */
     type,
     /** Ends the window as a crash would, with no chance to clean up. */
