@@ -1,18 +1,16 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import postgres from "postgres";
 import { StartupError } from "../core/errors.ts";
+import { packageRoot } from "../core/package-root.ts";
 import { takeLock } from "./locks.ts";
 import { only } from "./pool.ts";
-
-const packageRoot = () => dirname(createRequire(import.meta.url).resolve("agent-broker/package.json"));
 
 /**
  * Brings the schema up to date in one transaction, under a lock, so that instances may start together. Drizzle's own
  * migrator takes no lock and goes by timestamps, which can skip a migration; this one goes by position.
  */
-export async function migrate(url: string, migrationsFolder = join(packageRoot(), "migrations")): Promise<void> {
+export async function migrate(url: string, migrationsFolder = join(packageRoot, "migrations")): Promise<void> {
   const known = readMigrationFiles({ migrationsFolder });
   const sql = postgres(url, { max: 1, connect_timeout: 10, prepare: false, onnotice: () => {} });
   try {

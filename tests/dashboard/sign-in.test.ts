@@ -35,6 +35,7 @@ test("nothing made from a sign-in outlives its 12 hours", async () => {
   const page = broker.withToken((await (await broker.workspace()).admin.call("sign_in")).token);
   broker.skip(11 * HOUR);
   expect((await page.fail("create_token", { expires_in_days: 1 })).code).toBe("forbidden");
+  expect((await page.fail("create_invite", { user: "bob" })).code).toBe("forbidden");
   const made = [
     page,
     await page.call("sign_in"),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invites } from "../../../drizzle/invites.ts";
 import { DAY, later } from "../../core/clock.ts";
+import { BrokerError } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { limits } from "../../core/limits.ts";
 import { isLoopback } from "../../core/loopback.ts";
@@ -15,6 +16,10 @@ const ONLY_HERE =
   "This address works only on the broker's own machine. To let others in, put the broker behind an HTTPS proxy or " +
   "tunnel (or, on a private network, set BROKER_HOST=0.0.0.0), set BROKER_PUBLIC_URL to the address they will use, " +
   "restart it and invite again.";
+
+// Ending the invited token with the sign-in would lock a teammate out within hours, so a sign-in invites nobody.
+const OUTLASTS_SIGN_IN =
+  'An invite would outlast this sign-in. Use the admin token itself, or run "agent-broker invite NAME".';
 
 export const createInvite = defineOperation({
   name: "create_invite",
@@ -31,6 +36,7 @@ export const createInvite = defineOperation({
   }),
   handler: ({ broker, principal }, { user: name }) =>
     withBoard(broker.db, principal.workspaceId, async (tx) => {
+      if (principal.signedUntil) throw new BrokerError("forbidden", OUTLASTS_SIGN_IN);
       const { workspaceId, tokenId } = principal;
       const actor = { ...principal, at: broker.clock.now() };
       const user = await ensureUser(tx, actor, name);
