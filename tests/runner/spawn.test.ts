@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { decodeJwt } from "jose";
 import { expect, test } from "vitest";
@@ -16,7 +17,7 @@ import {
   team,
   until,
 } from "./harness.ts";
-import { isAlive } from "./scratch.ts";
+import { isAlive, scratch } from "./scratch.ts";
 
 const broker = useBroker({ instances: 2 });
 
@@ -118,6 +119,20 @@ test("after stop_agent, nothing is left of an agent that has children and ignore
   await until(child).toBeGreaterThan(0);
   await lead.call("stop_agent", { name: "stubborn" });
   expect([pid, child()].filter(isAlive)).toEqual([]);
+});
+
+test("a run starts in the calling window's folder only if that window is on the runner's machine", async () => {
+  const { alice, runner } = await team(broker, { where: command(["pwd"]) });
+  const folder = scratch();
+  for (const [machine, expected] of [
+    [hostname(), folder],
+    ["elsewhere", runner.folder],
+  ]) {
+    await alice.call("open_window", { session: machine, machine, folder, pid: 1 });
+    const window = alice.session(machine);
+    await window.call("spawn_agent", { profile: "where", task: "x" });
+    expect((await nextNotice(window)).split("\n").at(-1)).toBe(expected);
+  }
 });
 
 test("a run that passes its timeout is ended and reported", async () => {
