@@ -1,15 +1,19 @@
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
+import { findPrograms } from "../../src/db/private-cluster/programs.ts";
 import { scratchDir } from "./scratch.ts";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const bin = join(root, "dist", "main.js");
 
+// A Postgres that `npm test` installed is in the real user's data folder, which a new user would not look in.
+const PATH = [process.env.PATH, await findPrograms({})].filter(Boolean).join(delimiter);
+
 /** The whole environment of someone who has never run the broker. */
 export function newUser(home = scratchDir()) {
-  return { PATH: process.env.PATH, HOME: home, BROKER_DATA_DIR: join(home, "broker data"), PORT: "0" };
+  return { PATH, HOME: home, BROKER_DATA_DIR: join(home, "broker data"), PORT: "0" };
 }
 
 /** Runs a command with exactly this environment. A failure is a result, not an exception. */
