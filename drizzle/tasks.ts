@@ -57,6 +57,7 @@ export const tasks = pgTable(
     index("tasks_role")
       .on(t.workspaceId, sql`lower(${t.forRole})`, t.status, t.id)
       .where(sql`${t.forRole} is not null`),
+    index("tasks_completed").on(t.workspaceId, t.movedAt).where(sql`${t.status} = 'completed'`),
     index("tasks_deadline").on(t.deadline).where(sql`${t.deadline} is not null`),
   ],
 );

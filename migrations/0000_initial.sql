@@ -411,6 +411,7 @@ CREATE INDEX "tasks_status" ON "tasks" USING btree ("workspace_id","status","id"
 CREATE INDEX "tasks_queue" ON "tasks" USING btree ("workspace_id","queue","status","id");--> statement-breakpoint
 CREATE INDEX "tasks_creator" ON "tasks" USING btree ("creator_id","status","id");--> statement-breakpoint
 CREATE INDEX "tasks_role" ON "tasks" USING btree ("workspace_id",lower("for_role"),"status","id") WHERE "tasks"."for_role" is not null;--> statement-breakpoint
+CREATE INDEX "tasks_completed" ON "tasks" USING btree ("workspace_id","moved_at") WHERE "tasks"."status" = 'completed';--> statement-breakpoint
 CREATE INDEX "tasks_deadline" ON "tasks" USING btree ("deadline") WHERE "tasks"."deadline" is not null;--> statement-breakpoint
 CREATE INDEX "windows_place" ON "windows" USING btree ("user_id","machine");--> statement-breakpoint
 CREATE INDEX "windows_leaving" ON "windows" USING btree ("leave_at") WHERE "windows"."leave_at" is not null;

@@ -11,6 +11,14 @@ const bundles = [
   { ...node, entryPoints: ["src/main.ts"], outdir: "dist", packages: "external", splitting: true },
   // The typed client that the package exports, for Node and browsers alike.
   { platform: "neutral", entryPoints: ["src/clients/sdk/index.ts"], outdir: "dist/client", packages: "external" },
+  // The dashboard.
+  {
+    entryPoints: ["index.html", "icon.svg", "main.tsx", "styles/main.css"].map((file) => `src/clients/web/${file}`),
+    outdir: "dist/web",
+    entryNames: "[name]",
+    loader: { ".html": "copy", ".svg": "copy" },
+    minify: true,
+  },
 ];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));

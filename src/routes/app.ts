@@ -3,6 +3,7 @@ import { BrokerError } from "../core/errors.ts";
 import { asBrokerError } from "../dispatch/shape-answer.ts";
 import type { Broker } from "../features/broker.ts";
 import { apiRoutes } from "./api.ts";
+import { dashboardRoutes } from "./dashboard.ts";
 import { eventRoutes } from "./events.ts";
 import { type Env, errorResponse, ownOriginOnly } from "./guards.ts";
 import { healthRoutes } from "./health.ts";
@@ -24,6 +25,7 @@ export function createApp(broker: Broker, port: number) {
         return c.json(openApi);
       })
       .route("/", healthRoutes(broker))
+      .route("/", dashboardRoutes())
       .notFound((c) =>
         errorResponse(c, new BrokerError("not_found", "Nothing is here. Use /mcp, or POST /api/v1/<operation>.")),
       )

@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { packageRoot } from "../../core/package-root.ts";
 
-/** The folder of this package's package.json, in a checkout or installed. It is also the plugin's marketplace. */
-export const packageRoot = dirname(createRequire(import.meta.url).resolve("agent-broker/package.json"));
+/** It is also the plugin's marketplace. */
+export { packageRoot };
 
 export const programPath = join(packageRoot, "dist", "main.js");

@@ -1,3 +1,9 @@
 export { createSignInLink } from "./create-sign-in-link.ts";
+export { getActivity } from "./get-activity.ts";
+export { getConversation } from "./get-conversation.ts";
+export { getSummary } from "./get-summary.ts";
+export { getTaskGraph } from "./get-task-graph.ts";
+export { listConversations } from "./list-conversations.ts";
+export { listLatestTasks } from "./list-latest-tasks.ts";
 export { redeemSignInLink } from "./redeem-sign-in-link.ts";
 export { signIn } from "./sign-in.ts";

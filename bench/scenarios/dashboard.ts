@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { createClient } from "../../src/clients/sdk/index.ts";
+import { launchChromium } from "../../tests/browser/chromium.ts";
+import { seed, sizes, startRoomyBroker } from "../harness/large.ts";
+import { median } from "../harness/measure.ts";
+import { printTarget } from "../harness/report.ts";
+import type { Stage } from "../harness/stage.ts";
+
+/** Each view, and something that it shows only once it has data. */
+const views = {
+  agents: "td",
+  messages: ".message",
+  "messages?channel=%23topic-1": ".message",
+  "messages?one=crew-1&other=crew-2": ".message",
+  tasks: ".task",
+  "tasks?graph=1": ".task",
+  "tasks?task=100": ".history",
+  runs: ".empty",
+  state: "td",
+  team: "td",
+  log: ".empty",
+};
+
+/** Runs in the page: the time from the start of navigation to the frame in which nothing is still loading. */
+const whenReady = (selector: string) => `
+  window.ready = new Promise((resolve, reject) => {
+    (function look() {
+      const failure = document.querySelector("[role=alert]");
+      if (failure) reject(new Error(failure.textContent));
+      else if (document.querySelector("main ${selector}") && !document.querySelector(".loading"))
+        setTimeout(() => resolve(performance.now()));
+      else requestAnimationFrame(look);
+    })();
+  })`;
+
+/** Loads each view in a new tab of Chromium, for an admin and for a member, on a large workspace. */
+export default async function dashboard(stage: Stage) {
+  const broker = await startRoomyBroker(stage);
+  await seed(broker, sizes.large);
+  const { url, adminToken } = broker;
+  const member = await createClient({ url, token: adminToken }).call("create_token", { user: "person-2" });
+  const browser = await launchChromium();
+  stage.defer(() => browser.close());
+
+  const table: Record<string, Record<string, number>> = {};
+  for (const [who, token] of Object.entries({ admin: adminToken, member: member.token })) {
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
+    const first = await context.newPage();
+    await first.goto((await createClient({ url, token }).call("create_sign_in_link", {})).url);
+    await first.locator("td").first().waitFor();
+    await first.close();
+    for (const [view, selector] of Object.entries(views)) {
+      const times: number[] = [];
+      for (let round = 0; round < (stage.quick ? 2 : 7); round++) {
+        const page = await context.newPage();
+        await page.addInitScript(whenReady(selector));
+        await page.goto(`${url}/#/${view}`);
+        times.push(await page.evaluate<number>("window.ready"));
+        await page.close();
+      }
+      table[view] = { ...table[view], [`${who} ms`]: Math.round(median(times)) };
+    }
+  }
+  console.log("\nFrom opening a tab to a view drawn with all its data, on the large workspace");
+  console.table(table);
+  printTarget("median ms of the slowest view", Math.max(...Object.values(table).flatMap(Object.values)), {
+    atMost: 500,
+  });
+  printTarget("KB of script, gzipped", gzipSync(readFileSync("dist/web/main.js")).length / 1000, { atMost: 100 });
+}

@@ -1,0 +1,66 @@
+import { CallError, type Client, createClient, type Result } from "../sdk/index.ts";
+import { createStore } from "./store.ts";
+
+const KEY = "agent-broker:sign-in";
+
+/** Relative to the page, so that a proxy may put the broker under a path. */
+export const brokerUrl = new URL(".", location.href).href.replace(/\/$/, "");
+
+export const clientFor = (token?: string) => createClient({ url: brokerUrl, token });
+
+/** The JWT, if there is one, and otherwise why there is none. A real token is never stored. */
+export const session = createStore<{ token?: string | undefined; reason?: string | undefined }>({
+  token: localStorage.getItem(KEY) ?? undefined,
+});
+
+export const me = createStore<Result<"whoami"> | undefined>(undefined);
+export const isAdmin = () => me.get()?.scope === "admin";
+export const mayChange = () => me.get()?.scope !== "read";
+export const myAddress = () => `user:${me.get()?.user}`;
+
+function become(token: string | undefined, reason?: string) {
+  me.set(undefined);
+  session.set({ token, reason });
+}
+
+export function keepSignIn({ token }: { token: string }) {
+  localStorage.setItem(KEY, token);
+  become(token);
+}
+
+export function signOut(reason?: string) {
+  localStorage.removeItem(KEY);
+  become(undefined, reason);
+}
+
+// Signing in or out in one tab does so in all.
+addEventListener("storage", ({ key, newValue }) => key === KEY && become(newValue ?? undefined));
+
+/** Signs out if the broker no longer accepts the sign-in that a request was made with. */
+export function noticeRefusal(error: unknown, token: string | undefined) {
+  if (error instanceof CallError && error.code === "unauthorized" && token === session.get().token) {
+    signOut("Your sign-in has ended, or its token was revoked.");
+  }
+}
+
+export const call: Client["call"] = (name, args, options) => {
+  const { token } = session.get();
+  return clientFor(token)
+    .call(name, args, options)
+    .catch((error) => {
+      noticeRefusal(error, token);
+      throw error;
+    });
+};
+
+/** Calls with a token as a person pasted it. One that no header can carry would otherwise look like an outage. */
+export function callWithPasted(pasted: string): Client["call"] {
+  const token = pasted.trim().replace(/^Bearer\s+/i, "");
+  if (!/^[!-~]+$/.test(token)) throw new Error("That is not a token: a token has no spaces and only ASCII characters.");
+  return (name, args) =>
+    clientFor(token)
+      .call(name, args)
+      .catch((error) => {
+        throw error.code === "unauthorized" ? new Error("That token is unknown, expired or revoked.") : error;
+      });
+}
