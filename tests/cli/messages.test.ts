@@ -50,6 +50,22 @@ test("commands act as the person, as --as, or as a pinned token's agent", async 
   ]);
 });
 
+test("a peer's title, result and note are harmless in the tables", async () => {
+  const ann = await (await broker.workspace()).user("ann");
+  const alice = await ann.agent("alice");
+  await alice.call("create_task", { title: AWKWARD });
+  await alice.call("create_task", { title: "Ship", depends_on: [1], description: AWKWARD });
+  await alice.call("claim_task");
+  await alice.call("heartbeat", { note: AWKWARD });
+
+  const me = loggedIn(broker, ann);
+  const [board, one, status] = await Promise.all([me.ok(["tasks"]), me.ok(["tasks", "#2"]), me.ok(["status"])]);
+  expect(board).toMatch(/^1 +in_progress +normal +alice +สวัสดี.*forged\n2 +blocked +normal +#1 +Ship$/m);
+  expect(one).toContain("Description:\n    สวัสดี");
+  expect(status).toMatch(/^alice .* #1 +สวัสดี.*forged$/m);
+  expect(board + one + status).not.toMatch(CONTROL);
+});
+
 test("a failure is a message on stderr and a status of 1", async () => {
   const team = await broker.workspace();
   const ann = await team.user("ann");

@@ -84,6 +84,14 @@ function addEveryDay(program: Command) {
     .addOption(new Option("--after <id>", "start after this message").argParser(number).conflicts("last"))
     .option("--channel <name>", "only this channel")
     .action(run(() => import("./tail.ts"), "tail"));
+  command("tasks", "list the unfinished tasks, or show one with its history")
+    .argument("[id]", "a task", number)
+    .option("--status <status>", "pending, blocked, in_progress, completed, failed, cancelled or all")
+    .option("--assignee <name>", "an agent, user:NAME, role:ROLE or none")
+    .option("--created-by <name>", "an agent or user:NAME")
+    .option("-n, --limit <count>", "how many to show, up to 200 (default: 50)", number)
+    .option("--after <id>", "start after this task", number)
+    .action(run(() => import("./tasks.ts"), "tasks"));
   command(
     "call <operation> [json]",
     "call any operation, and print its result",

@@ -11,7 +11,9 @@ export function localTime(iso: string) {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
-/** Only a header starts at the margin, so no content can pose as another message. */
+/** Only our own lines start at the margin, so no content can pose as another message. */
+export const indented = (text: string) => `    ${harmless(text).trimEnd().replaceAll("\n", "\n    ")}`;
+
 export function formatMessage({ id, from, owner, to, content, sent_at, type, reply_to }: Message) {
   const sender = from === "broker" || from.startsWith("user:") ? from : `${from} (${owner})`;
   const header = [
@@ -21,5 +23,5 @@ export function formatMessage({ id, from, owner, to, content, sent_at, type, rep
     reply_to && `re #${reply_to}`,
     type && `[${oneLine(type)}]`,
   ];
-  return `${header.filter(Boolean).join("  ")}\n    ${harmless(content).trimEnd().replaceAll("\n", "\n    ")}`;
+  return `${header.filter(Boolean).join("  ")}\n${indented(content)}`;
 }

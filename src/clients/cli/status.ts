@@ -31,6 +31,7 @@ export async function status(options: Common) {
       role: (peer) => peer.role,
       presence,
       status: (peer) => peer.status,
+      tasks: (peer) => peer.tasks?.map(({ id }) => `#${id}`).join(" "),
       files: (peer) => peer.reservations?.length,
       note: (peer) => peer.note,
     });
