@@ -35,6 +35,37 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
   mod
 ));
 
+// src/clients/sdk/call-error.ts
+function readAnswer(url, status2, body) {
+  let answer;
+  try {
+    answer = JSON.parse(body);
+  } catch {
+    answer = null;
+  }
+  if (answer?.error?.code && answer.error.message) throw new CallError(answer.error);
+  if (status2 !== 200 || !answer)
+    throw unreachable(url, new Error(`another kind of server answered with HTTP ${status2}`));
+  return answer;
+}
+var CallError, isPassing, unreachable;
+var init_call_error = __esm({
+  "src/clients/sdk/call-error.ts"() {
+    "use strict";
+    CallError = class extends Error {
+      code;
+      details;
+      constructor({ code, message, ...details }, options) {
+        super(message, options);
+        this.code = code;
+        this.details = details;
+      }
+    };
+    isPassing = (error) => error instanceof CallError && ["unavailable", "rate_limited", "internal"].includes(error.code);
+    unreachable = (url, cause) => new CallError({ code: "unavailable", message: `No broker answered at ${url}.` }, { cause });
+  }
+});
+
 // src/core/errors.ts
 var StartupError;
 var init_errors = __esm({
@@ -62,53 +93,374 @@ var init_base_url = __esm({
   }
 });
 
+// src/clients/node-post.ts
+var CONNECT_MS, SILENCE_MS, nodePost;
+var init_node_post = __esm({
+  "src/clients/node-post.ts"() {
+    "use strict";
+    CONNECT_MS = 1e4;
+    SILENCE_MS = 12e4;
+    nodePost = (url, { body, ...options }) => new Promise((resolve3, reject) => {
+      const { request } = url.startsWith("https:") ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+      const outgoing = request(url, { ...options, timeout: CONNECT_MS }, (response) => {
+        let text = "";
+        response.setEncoding("utf8").on("data", (chunk) => {
+          text += chunk;
+        });
+        response.on("end", () => resolve3({ status: response.statusCode ?? 0, text: async () => text }));
+        response.on("error", reject);
+      });
+      outgoing.setTimeout(SILENCE_MS, () => outgoing.destroy(new Error("timed out")));
+      outgoing.on("error", (error) => reject(error instanceof AggregateError ? error.errors[0] : error)).end(body);
+    });
+  }
+});
+
+// node_modules/eventsource-parser/dist/index.js
+function noop(_arg) {
+}
+function createParser(config) {
+  if (typeof config == "function")
+    throw new TypeError(
+      "`config` must be an object, got a function instead. Did you mean `createParser({onEvent: fn})`?"
+    );
+  const { onEvent = noop, onError = noop, onRetry = noop, onComment, maxBufferSize } = config, pendingFragments = [];
+  let pendingFragmentsLength = 0, isFirstChunk = true, id, data, eventType, terminated = false;
+  function feed(chunk) {
+    if (terminated)
+      throw new Error(
+        "Cannot feed parser: it was terminated after exceeding the configured max buffer size. Call `reset()` to resume parsing."
+      );
+    if (isFirstChunk && (isFirstChunk = false, chunk.charCodeAt(0) === 239 && chunk.charCodeAt(1) === 187 && chunk.charCodeAt(2) === 191 && (chunk = chunk.slice(3))), pendingFragments.length === 0) {
+      const trailing2 = processLines(chunk);
+      trailing2 !== "" && (pendingFragments.push(trailing2), pendingFragmentsLength = trailing2.length), checkBufferSize();
+      return;
+    }
+    if (chunk.indexOf(`
+`) === -1 && chunk.indexOf("\r") === -1) {
+      pendingFragments.push(chunk), pendingFragmentsLength += chunk.length, checkBufferSize();
+      return;
+    }
+    pendingFragments.push(chunk);
+    const input = pendingFragments.join("");
+    pendingFragments.length = 0, pendingFragmentsLength = 0;
+    const trailing = processLines(input);
+    trailing !== "" && (pendingFragments.push(trailing), pendingFragmentsLength = trailing.length), checkBufferSize();
+  }
+  function checkBufferSize() {
+    return terminated ? true : maxBufferSize === void 0 || pendingFragmentsLength + (data === void 0 ? 0 : data.length - 1) <= maxBufferSize ? false : (terminated = true, pendingFragments.length = 0, pendingFragmentsLength = 0, id = void 0, data = void 0, eventType = void 0, onError(
+      new ParseError(`Buffered data exceeded max buffer size of ${maxBufferSize} characters`, {
+        type: "max-buffer-size-exceeded"
+      })
+    ), true);
+  }
+  function processLines(chunk) {
+    let searchIndex = 0;
+    if (chunk.indexOf("\r") === -1) {
+      let lfIndex = chunk.indexOf(`
+`, searchIndex);
+      for (; lfIndex !== -1; ) {
+        if (searchIndex === lfIndex) {
+          data !== void 0 && onEvent({
+            id,
+            event: eventType,
+            data: maxBufferSize === void 0 ? data : data.slice(0, -1)
+          }), id = void 0, data = void 0, eventType = void 0, searchIndex = lfIndex + 1, lfIndex = chunk.indexOf(`
+`, searchIndex);
+          continue;
+        }
+        const firstCharCode = chunk.charCodeAt(searchIndex);
+        if (isDataPrefix(chunk, searchIndex, firstCharCode)) {
+          const valueStart = chunk.charCodeAt(searchIndex + 5) === SPACE ? searchIndex + 6 : searchIndex + 5, value = chunk.slice(valueStart, lfIndex);
+          if (data === void 0 && chunk.charCodeAt(lfIndex + 1) === LF) {
+            onEvent({ id, event: eventType, data: value }), id = void 0, data = void 0, eventType = void 0, searchIndex = lfIndex + 2, lfIndex = chunk.indexOf(`
+`, searchIndex);
+            continue;
+          }
+          appendData(value);
+        } else isEventPrefix(chunk, searchIndex, firstCharCode) ? eventType = chunk.slice(
+          chunk.charCodeAt(searchIndex + 6) === SPACE ? searchIndex + 7 : searchIndex + 6,
+          lfIndex
+        ) || void 0 : parseLine(chunk, searchIndex, lfIndex);
+        if (maxBufferSize !== void 0 && checkBufferSize()) return "";
+        searchIndex = lfIndex + 1, lfIndex = chunk.indexOf(`
+`, searchIndex);
+      }
+      return chunk.slice(searchIndex);
+    }
+    for (; searchIndex < chunk.length; ) {
+      const crIndex = chunk.indexOf("\r", searchIndex), lfIndex = chunk.indexOf(`
+`, searchIndex);
+      let lineEnd = -1;
+      if (crIndex !== -1 && lfIndex !== -1 ? lineEnd = crIndex < lfIndex ? crIndex : lfIndex : crIndex !== -1 ? crIndex === chunk.length - 1 ? lineEnd = -1 : lineEnd = crIndex : lfIndex !== -1 && (lineEnd = lfIndex), lineEnd === -1)
+        break;
+      if (parseLine(chunk, searchIndex, lineEnd), maxBufferSize !== void 0 && checkBufferSize()) return "";
+      searchIndex = lineEnd + 1, chunk.charCodeAt(searchIndex - 1) === CR && chunk.charCodeAt(searchIndex) === LF && searchIndex++;
+    }
+    return chunk.slice(searchIndex);
+  }
+  function parseLine(chunk, start, end) {
+    if (start === end) {
+      dispatchEvent();
+      return;
+    }
+    const firstCharCode = chunk.charCodeAt(start);
+    if (isDataPrefix(chunk, start, firstCharCode)) {
+      const valueStart = chunk.charCodeAt(start + 5) === SPACE ? start + 6 : start + 5, value2 = chunk.slice(valueStart, end);
+      appendData(value2);
+      return;
+    }
+    if (isEventPrefix(chunk, start, firstCharCode)) {
+      eventType = chunk.slice(chunk.charCodeAt(start + 6) === SPACE ? start + 7 : start + 6, end) || void 0;
+      return;
+    }
+    if (firstCharCode === 105 && chunk.charCodeAt(start + 1) === 100 && chunk.charCodeAt(start + 2) === 58) {
+      const value2 = chunk.slice(chunk.charCodeAt(start + 3) === SPACE ? start + 4 : start + 3, end);
+      value2.includes("\0") || (id = value2);
+      return;
+    }
+    if (firstCharCode === 58) {
+      if (onComment) {
+        const line2 = chunk.slice(start, end);
+        onComment(line2.slice(chunk.charCodeAt(start + 1) === SPACE ? 2 : 1));
+      }
+      return;
+    }
+    const line = chunk.slice(start, end), fieldSeparatorIndex = line.indexOf(":");
+    if (fieldSeparatorIndex === -1) {
+      processField(line, "", line);
+      return;
+    }
+    const field = line.slice(0, fieldSeparatorIndex), offset = line.charCodeAt(fieldSeparatorIndex + 1) === SPACE ? 2 : 1, value = line.slice(fieldSeparatorIndex + offset);
+    processField(field, value, line);
+  }
+  function appendData(value) {
+    if (maxBufferSize === void 0) {
+      data = data === void 0 ? value : data + `
+` + value;
+      return;
+    }
+    const prefix2 = data != null ? data : "";
+    data = prefix2 + (prefix2.length + value.length <= maxBufferSize ? [value, `
+`].join("") : value + `
+`);
+  }
+  function processField(field, value, line) {
+    switch (field) {
+      case "event":
+        eventType = value || void 0;
+        break;
+      case "data":
+        appendData(value);
+        break;
+      case "id":
+        value.includes("\0") || (id = value);
+        break;
+      case "retry":
+        /^\d+$/.test(value) ? onRetry(parseInt(value, 10)) : onError(
+          new ParseError(`Invalid \`retry\` value: "${value}"`, {
+            type: "invalid-retry",
+            value,
+            line
+          })
+        );
+        break;
+      default:
+        onError(
+          new ParseError(
+            `Unknown field "${field.length > 20 ? `${field.slice(0, 20)}\u2026` : field}"`,
+            { type: "unknown-field", field, value, line }
+          )
+        );
+        break;
+    }
+  }
+  function dispatchEvent() {
+    data !== void 0 && onEvent({
+      id,
+      event: eventType,
+      data: maxBufferSize === void 0 ? data : data.slice(0, -1)
+    }), id = void 0, data = void 0, eventType = void 0;
+  }
+  function reset2(options = {}) {
+    if (options.consume && pendingFragments.length > 0) {
+      const incompleteLine = pendingFragments.join("");
+      parseLine(incompleteLine, 0, incompleteLine.length);
+    }
+    isFirstChunk = true, id = void 0, data = void 0, eventType = void 0, pendingFragments.length = 0, pendingFragmentsLength = 0, terminated = false;
+  }
+  return { feed, reset: reset2 };
+}
+function isDataPrefix(chunk, i, firstCharCode) {
+  return firstCharCode === 100 && chunk.charCodeAt(i + 1) === 97 && chunk.charCodeAt(i + 2) === 116 && chunk.charCodeAt(i + 3) === 97 && chunk.charCodeAt(i + 4) === 58;
+}
+function isEventPrefix(chunk, i, firstCharCode) {
+  return firstCharCode === 101 && chunk.charCodeAt(i + 1) === 118 && chunk.charCodeAt(i + 2) === 101 && chunk.charCodeAt(i + 3) === 110 && chunk.charCodeAt(i + 4) === 116 && chunk.charCodeAt(i + 5) === 58;
+}
+var ParseError, LF, CR, SPACE;
+var init_dist = __esm({
+  "node_modules/eventsource-parser/dist/index.js"() {
+    ParseError = class extends Error {
+      constructor(message, options) {
+        super(message), this.name = "ParseError", this.type = options.type, this.field = options.field, this.value = options.value, this.line = options.line;
+      }
+    };
+    LF = 10;
+    CR = 13;
+    SPACE = 32;
+  }
+});
+
+// src/clients/sdk/events.ts
+async function* readStream(url, headers, signal) {
+  const connection = new AbortController();
+  const hangUp = () => connection.abort();
+  async function unlessSilent(pending) {
+    const timer = setTimeout(hangUp, SILENCE_MS2);
+    return pending.finally(() => clearTimeout(timer));
+  }
+  signal?.addEventListener("abort", hangUp);
+  try {
+    const response = await unlessSilent(fetch(`${url}/api/v1/events`, { headers, signal: connection.signal }));
+    if (!response.body || !response.headers.get("content-type")?.startsWith("text/event-stream")) {
+      readAnswer(url, response.status, await unlessSilent(response.text()));
+      return;
+    }
+    const events = [{ kind: "resync", id: 0 }];
+    const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (; ; ) {
+      const { done, value } = await unlessSilent(reader.read());
+      if (done) return;
+      parser.feed(value);
+      yield* events.splice(0);
+    }
+  } finally {
+    signal?.removeEventListener("abort", hangUp);
+    hangUp();
+  }
+}
+function pause(ms, signal) {
+  return new Promise((resolve3) => {
+    const timer = setTimeout(end, ms);
+    function end() {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve3();
+    }
+    signal?.addEventListener("abort", end);
+  });
+}
+async function* followEvents(url, headers, { signal, onDisconnect }) {
+  for (let delay = RETRY_MS.first; !signal?.aborted; delay = Math.min(delay * 2, RETRY_MS.longest)) {
+    let failure = unreachable(url);
+    try {
+      for await (const event of readStream(url, headers, signal)) {
+        delay = RETRY_MS.first;
+        yield event;
+      }
+    } catch (error) {
+      failure = error instanceof CallError ? error : unreachable(url, error);
+    }
+    if (signal?.aborted) return;
+    if (!isPassing(failure)) throw failure;
+    onDisconnect?.(failure);
+    await pause(delay * (0.5 + Math.random() / 2), signal);
+  }
+}
+var SILENCE_MS2, RETRY_MS;
+var init_events = __esm({
+  "src/clients/sdk/events.ts"() {
+    "use strict";
+    init_dist();
+    init_call_error();
+    SILENCE_MS2 = 4e4;
+    RETRY_MS = { first: 200, longest: 5e3 };
+  }
+});
+
+// src/clients/sdk/index.ts
+function createClient({ url: given, token: token2, as, post }) {
+  const url = given.replace(/\/+$/, "");
+  const caller = { ...token2 && { authorization: `Bearer ${token2}` }, ...as && { "broker-agent": as } };
+  const headers = { ...caller, "content-type": "application/json" };
+  return {
+    async call(name, args, options = {}) {
+      const request = { method: "POST", headers, body: JSON.stringify(args), signal: options.signal };
+      let answer;
+      try {
+        const response = await (post ?? fetch)(`${url}/api/v1/${name}`, request);
+        answer = [response.status, await response.text()];
+      } catch (cause) {
+        options.signal?.throwIfAborted();
+        throw unreachable(url, cause);
+      }
+      return readAnswer(url, ...answer);
+    },
+    events: (options = {}) => followEvents(url, caller, options)
+  };
+}
+var init_sdk = __esm({
+  "src/clients/sdk/index.ts"() {
+    "use strict";
+    init_call_error();
+    init_events();
+  }
+});
+
 // src/clients/hooks/broker.ts
 function configuredLogin() {
   const { CLAUDE_PLUGIN_OPTION_URL: url = "", CLAUDE_PLUGIN_OPTION_TOKEN: token2 = "" } = process.env;
   return { url: url.trim(), token: token2.trim() };
 }
-async function post(url, token2, body, timeout) {
-  const { request } = url.startsWith("https:") ? await Promise.resolve().then(() => __toESM(require("node:https"), 1)) : await Promise.resolve().then(() => __toESM(require("node:http"), 1));
-  const headers = { authorization: `Bearer ${token2}`, "content-type": "application/json" };
-  return new Promise((resolve3, reject) => {
-    const outgoing = request(url, { method: "POST", headers }, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("data", (chunk) => {
-        text += chunk;
-      });
-      response.on("end", () => resolve3(text)).on("error", reject);
-    });
-    const timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), timeout);
-    outgoing.on("close", () => clearTimeout(timer));
-    outgoing.on("error", reject).end(body);
-  });
+function checked({ url, token: token2 }) {
+  if (!/^[!-~]+$/.test(token2))
+    throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
+  try {
+    return { url: baseUrl(url), token: token2 };
+  } catch (error) {
+    throw new CallError({ code: "validation_error", message: error.message }, { cause: error });
+  }
 }
-function connect({ url, token: token2 }, timeLeft) {
+function connect(login, timeLeft) {
   return async (name, input) => {
-    if (!/^[!-~]+$/.test(token2)) throw new CallFailed("unauthorized", "The token is missing or malformed.");
-    const answer = await (async () => post(`${baseUrl(url)}/api/v1/${name}`, token2, JSON.stringify(input), timeLeft()))().then(JSON.parse).catch((error) => {
-      if (error instanceof StartupError) throw new CallFailed("bad_url", error.message);
-      const why = error instanceof SyntaxError ? "something else answered" : error.code ?? error.message;
-      throw new CallFailed("unreachable", `No broker answers at ${baseUrl(url)} (${why}).`);
+    const { url, token: token2 } = checked(login);
+    const signal = AbortSignal.timeout(Math.ceil(timeLeft()));
+    return createClient({ url, token: token2, post: nodePost }).call(name, input, { signal }).catch((error) => {
+      throw signal.aborted ? unreachable(url) : error;
     });
-    if (answer.error) throw new CallFailed(answer.error.code, answer.error.message);
-    return answer;
   };
 }
-var CallFailed, isOutage;
 var init_broker = __esm({
   "src/clients/hooks/broker.ts"() {
     "use strict";
-    init_errors();
     init_base_url();
-    CallFailed = class extends Error {
-      code;
-      constructor(code, message) {
-        super(message);
-        this.code = code;
-      }
-    };
-    isOutage = ({ code }) => ["unreachable", "unavailable", "rate_limited", "internal"].includes(code);
+    init_node_post();
+    init_call_error();
+    init_sdk();
+  }
+});
+
+// src/clients/hooks/git.ts
+function checkoutOf(path) {
+  if ((0, import_node_fs.existsSync)((0, import_node_path.join)(path, ".git"))) return path;
+  return (0, import_node_path.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path.dirname)(path));
+}
+async function repoOf(checkout, timeout = 300) {
+  if (!checkout) return void 0;
+  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
+  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
+    encoding: "utf8",
+    timeout
+  });
+  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
+}
+var import_node_fs, import_node_path;
+var init_git = __esm({
+  "src/clients/hooks/git.ts"() {
+    "use strict";
+    import_node_fs = require("node:fs");
+    import_node_path = require("node:path");
   }
 });
 
@@ -136,52 +488,29 @@ var init_hook = __esm({
 
 // src/clients/hooks/files.ts
 function windowNote(name) {
-  const path = (0, import_node_path.join)(dataFolder, "windows", `${windowPid}.${name}`);
+  const path = (0, import_node_path2.join)(dataFolder, "windows", `${windowPid}.${name}`);
   return {
     read: () => readIfPresent(path),
     write(value) {
-      (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-      (0, import_node_fs.writeFileSync)(path, value);
+      (0, import_node_fs2.mkdirSync)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
+      (0, import_node_fs2.writeFileSync)(path, value);
     },
-    clear: () => (0, import_node_fs.existsSync)(path) && (0, import_node_fs.rmSync)(path, { force: true })
+    clear: () => (0, import_node_fs2.existsSync)(path) && (0, import_node_fs2.rmSync)(path, { force: true })
   };
 }
-var import_node_fs, import_node_path, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure;
+var import_node_fs2, import_node_path2, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure;
 var init_files = __esm({
   "src/clients/hooks/files.ts"() {
     "use strict";
-    import_node_fs = require("node:fs");
-    import_node_path = require("node:path");
+    import_node_fs2 = require("node:fs");
+    import_node_path2 = require("node:path");
     init_hook();
     dataFolder = process.env.CLAUDE_PLUGIN_DATA ?? "";
-    loginFile = (folder = dataFolder) => (0, import_node_path.join)(folder, "login.json");
-    readIfPresent = (path) => (0, import_node_fs.existsSync)(path) ? (0, import_node_fs.readFileSync)(path, "utf8") : void 0;
+    loginFile = (folder = dataFolder) => (0, import_node_path2.join)(folder, "login.json");
+    readIfPresent = (path) => (0, import_node_fs2.existsSync)(path) ? (0, import_node_fs2.readFileSync)(path, "utf8") : void 0;
     currentDoorbell = windowNote("doorbell");
     isCurrentDoorbell = () => currentDoorbell.read() === String(process.pid);
     knownFailure = windowNote("failure");
-  }
-});
-
-// src/clients/hooks/git.ts
-function checkoutOf(path) {
-  if ((0, import_node_fs2.existsSync)((0, import_node_path2.join)(path, ".git"))) return path;
-  return (0, import_node_path2.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path2.dirname)(path));
-}
-async function repoOf(checkout, timeout = 300) {
-  if (!checkout) return void 0;
-  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
-  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
-    encoding: "utf8",
-    timeout
-  });
-  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
-}
-var import_node_fs2, import_node_path2;
-var init_git = __esm({
-  "src/clients/hooks/git.ts"() {
-    "use strict";
-    import_node_fs2 = require("node:fs");
-    import_node_path2 = require("node:path");
   }
 });
 
@@ -241,7 +570,7 @@ async function openWindow(input, broker) {
     dead: pids.filter((pid) => !isRunning(pid)),
     headless: process.env.CLAUDE_CODE_SESSION_ATTENDED === "0"
   }).catch((error) => {
-    throw new CallFailed(error.code, error.message.replace(/^.*"name"/, "BROKER_AGENT"));
+    throw new CallError({ code: error.code, message: error.message.replace(/^.*"name"/, "BROKER_AGENT") });
   });
 }
 var import_node_os, sessionStart, sessionEnd, subagentStop;
@@ -250,6 +579,7 @@ var init_session = __esm({
     "use strict";
     import_node_os = require("node:os");
     init_private_file();
+    init_call_error();
     init_broker();
     init_files();
     init_git();
@@ -334,9 +664,10 @@ Fix: ${reconfigure}`;
     const broker = connect(JSON.parse(saved), () => 15e3);
     return (await command(broker, argument)).join("\n");
   } catch (error) {
-    if (!(error instanceof CallFailed)) throw error;
-    return `Problem: ${error.message}${fixes[error.code] ? `
-Fix: ${fixes[error.code]}` : ""}`;
+    if (!(error instanceof CallError)) throw error;
+    const fix = error.cause instanceof StartupError ? reconfigure : fixes[error.code];
+    return `Problem: ${error.message}${fix ? `
+Fix: ${fix}` : ""}`;
   }
 }
 var import_node_fs4, import_node_path6, reconfigure, fixes, status, check, resetScope, reset, commands;
@@ -345,14 +676,15 @@ var init_commands = __esm({
     "use strict";
     import_node_fs4 = require("node:fs");
     import_node_path6 = require("node:path");
+    init_errors();
     init_profiles_path();
+    init_call_error();
     init_broker();
     init_files();
     init_wording();
     reconfigure = "Run /plugin, choose broker, and configure its options; then restart Claude Code.";
     fixes = {
-      bad_url: reconfigure,
-      unreachable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,
+      unavailable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,
       unauthorized: `Get a token from the broker's admin ("agent-broker token create"). ${reconfigure}`,
       forbidden: `The plugin needs a token with the agent scope that is not pinned to an agent. ${reconfigure}`
     };
@@ -478,9 +810,9 @@ async function answerMail(input, broker) {
       wakeable = taken ?? Boolean(socketPath);
       if (unknown) await (0, import_promises2.setTimeout)(1e3);
     } catch (error) {
-      if (!(error instanceof CallFailed)) throw error;
+      if (!(error instanceof CallError)) throw error;
       caveat ??= [toolsMayBeMissing];
-      await (0, import_promises2.setTimeout)(isOutage(error) ? 500 + Math.random() * 1e3 : 6e4);
+      await (0, import_promises2.setTimeout)(isPassing(error) ? 500 + Math.random() * 1e3 : 6e4);
     }
   }
 }
@@ -496,6 +828,7 @@ var init_doorbell = __esm({
     import_node_events = require("node:events");
     import_node_net = require("node:net");
     import_promises2 = require("node:timers/promises");
+    init_call_error();
     init_broker();
     init_files();
     init_session();
@@ -509,19 +842,25 @@ var init_doorbell = __esm({
 var import_node_fs5 = require("node:fs");
 
 // src/clients/hooks/run-hook.ts
+init_call_error();
 init_broker();
 
 // src/clients/hooks/broker-tool.ts
+init_git();
 init_hook();
 var toolPrefix = "mcp__plugin_broker_broker__";
-var notApproved = ["spawn_agent", "stop_agent", "purge_history"].map((tool) => toolPrefix + tool);
-var beforeBrokerTool = (input) => ({
-  hookSpecificOutput: {
-    hookEventName: input.hook_event_name,
-    permissionDecision: notApproved.includes(input.tool_name ?? "") ? void 0 : "allow",
-    updatedInput: { ...input.tool_input, _caller: callerOf(input) }
-  }
-});
+var notApproved = ["spawn_agent", "stop_agent", "purge_history"];
+async function beforeBrokerTool(input) {
+  const tool = input.tool_name?.slice(toolPrefix.length) ?? "";
+  const repo = tool === "register" ? await repoOf(checkoutOf(input.cwd)) : void 0;
+  return {
+    hookSpecificOutput: {
+      hookEventName: input.hook_event_name,
+      permissionDecision: notApproved.includes(tool) ? void 0 : "allow",
+      updatedInput: { repo, ...input.tool_input, _caller: callerOf(input) }
+    }
+  };
+}
 
 // src/clients/hooks/run-hook.ts
 init_files();
@@ -540,7 +879,9 @@ async function reservationWarning(input, broker) {
   const parts = inside.split(import_node_path3.sep);
   if (!inside || parts[0] === ".." || (0, import_node_path3.isAbsolute)(inside)) return void 0;
   const path = parts.join("/");
-  const { reservations } = await broker("check_edit", { ...callerOf(input), path, repo: await repoOf(checkout) });
+  const holders = async (repo) => (await broker("check_edit", { ...callerOf(input), path, repo })).reservations;
+  if ((await holders()).length === 0) return void 0;
+  const reservations = await holders(await repoOf(checkout));
   if (reservations.length === 0) return void 0;
   const who = reservations.map(
     ({ holder, reason }) => reason ? `${holder} (their reason: ${quoted(reason)})` : holder
@@ -611,12 +952,12 @@ async function runHook(input) {
   try {
     return await hooks[input.hook_event_name]?.(input, broker) ?? {};
   } catch (error) {
-    if (!(error instanceof CallFailed)) throw error;
+    if (!(error instanceof CallError)) throw error;
     return tellOnce(error);
   }
 }
 function tellOnce(error) {
-  const failure = isOutage(error) ? "outage" : "refusal";
+  const failure = isPassing(error) ? "outage" : "refusal";
   if (knownFailure.read() === failure) return {};
   knownFailure.write(failure);
   const cause = error.code === "unauthorized" ? "The broker does not accept the plugin's token." : error.message;

@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import type { Post } from "./sdk/index.ts";
 
 const CONNECT_MS = 10_000;
@@ -6,13 +5,13 @@ const CONNECT_MS = 10_000;
 /** Longer than any wait, spawn or stop. */
 const SILENCE_MS = 120_000;
 
-// `import` would touch every export of these modules, and in newer Nodes some of those load all of `fetch`.
-const load: (name: "node:http" | "node:https") => typeof import("node:http") = createRequire(import.meta.url);
-
 /** For programs that make a call or two and exit: loading `fetch` costs more than starting Node. */
 export const nodePost: Post = (url, { body, ...options }) =>
   new Promise((resolve, reject) => {
-    const { request } = load(url.startsWith("https:") ? "node:https" : "node:http");
+    // `import` would touch every export of these modules, and in newer Nodes some of those load all of `fetch`.
+    const { request } = url.startsWith("https:")
+      ? process.getBuiltinModule("node:https")
+      : process.getBuiltinModule("node:http");
     const outgoing = request(url, { ...options, timeout: CONNECT_MS }, (response) => {
       let text = "";
       response.setEncoding("utf8").on("data", (chunk) => {

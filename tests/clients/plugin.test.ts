@@ -188,7 +188,7 @@ test("with the broker down, a window works and its person is told once", async (
     async meanwhile() {
       const window = await openWindow(alice.machine);
       await window.type("work");
-      expect((await window.shows("read fine")).match(/No broker answers/g)).toHaveLength(1);
+      expect((await window.shows("read fine")).match(/No broker answered/g)).toHaveLength(1);
     },
   });
   await eventually(() => peer(alice, "alice-shop")).toMatchObject({ wakeable: true });

@@ -113,7 +113,7 @@ test("a wrong token or a broker that never answers blocks nothing, and the perso
   onTestFinished(() => silent.close().closeAllConnections());
   const cases = [
     [broker.url, /does not accept the plugin's token/, {}],
-    [`http://127.0.0.1:${silent.address().port}`, /No broker answers/, { BROKER_HOOK_TIMEOUT: "" }],
+    [`http://127.0.0.1:${silent.address().port}`, /No broker answered/, { BROKER_HOOK_TIMEOUT: "" }],
   ];
   for (const [url, cause, env] of cases) {
     const window = createDesk(url, "wrong").window(env);

@@ -1,59 +1,34 @@
-import { StartupError } from "../../core/errors.ts";
 import { baseUrl } from "../base-url.ts";
 import type { Login } from "../login.ts";
-import type { Arguments, OperationName, Result } from "../sdk/types.ts";
-
-/** A call that failed, with the broker's error code, or `unreachable` when no broker answered. */
-export class CallFailed extends Error {
-  readonly code: string;
-
-  constructor(code: string, message: string) {
-    super(message);
-    this.code = code;
-  }
-}
-
-/** Whether the same call may well succeed in a moment. */
-export const isOutage = ({ code }: CallFailed) =>
-  ["unreachable", "unavailable", "rate_limited", "internal"].includes(code);
+import { nodePost } from "../node-post.ts";
+import { unreachable } from "../sdk/call-error.ts";
+import { type Arguments, CallError, createClient, type OperationName } from "../sdk/index.ts";
 
 export function configuredLogin(): Login {
   const { CLAUDE_PLUGIN_OPTION_URL: url = "", CLAUDE_PLUGIN_OPTION_TOKEN: token = "" } = process.env;
   return { url: url.trim(), token: token.trim() };
 }
 
-// Loading `fetch` costs as much as starting Node, and a hook runs after every tool call.
-async function post(url: string, token: string, body: string, timeout: number) {
-  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  return new Promise<string>((resolve, reject) => {
-    const outgoing = request(url, { method: "POST", headers }, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("data", (chunk) => {
-        text += chunk;
-      });
-      response.on("end", () => resolve(text)).on("error", reject);
-    });
-    const timer = setTimeout(() => outgoing.destroy(new Error("no answer in time")), timeout);
-    outgoing.on("close", () => clearTimeout(timer));
-    outgoing.on("error", reject).end(body);
-  });
+function checked({ url, token }: Login): Login {
+  if (!/^[!-~]+$/.test(token))
+    throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
+  try {
+    return { url: baseUrl(url), token };
+  } catch (error) {
+    throw new CallError({ code: "validation_error", message: (error as Error).message }, { cause: error });
+  }
 }
 
-/** A client for one broker. `timeLeft` gives the milliseconds that a call may take. */
-export function connect({ url, token }: Login, timeLeft: () => number) {
-  return async <Name extends OperationName>(name: Name, input: Arguments<Name>): Promise<Result<Name>> => {
-    if (!/^[!-~]+$/.test(token)) throw new CallFailed("unauthorized", "The token is missing or malformed.");
-    const answer = await (async () =>
-      post(`${baseUrl(url)}/api/v1/${name}`, token, JSON.stringify(input), timeLeft()))()
-      .then(JSON.parse)
+/** Calls one broker, and fails only with a `CallError`. `timeLeft` gives the milliseconds that a call may take. */
+export function connect(login: Login, timeLeft: () => number) {
+  return async <Name extends OperationName>(name: Name, input: Arguments<Name>) => {
+    const { url, token } = checked(login);
+    const signal = AbortSignal.timeout(Math.ceil(timeLeft()));
+    return createClient({ url, token, post: nodePost })
+      .call(name, input, { signal })
       .catch((error) => {
-        if (error instanceof StartupError) throw new CallFailed("bad_url", error.message);
-        const why = error instanceof SyntaxError ? "something else answered" : (error.code ?? error.message);
-        throw new CallFailed("unreachable", `No broker answers at ${baseUrl(url)} (${why}).`);
+        throw signal.aborted ? unreachable(url) : error;
       });
-    if (answer.error) throw new CallFailed(answer.error.code, answer.error.message);
-    return answer;
   };
 }
 

@@ -1,7 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { StartupError } from "../../core/errors.ts";
 import { profilesPath } from "../profiles-path.ts";
-import { type Broker, CallFailed, connect } from "./broker.ts";
+import { CallError } from "../sdk/call-error.ts";
+import { type Broker, connect } from "./broker.ts";
 import { loginFile, readIfPresent } from "./files.ts";
 import { counted, quoted } from "./wording.ts";
 
@@ -10,9 +12,8 @@ type Command = (broker: Broker, argument: string) => Promise<string[]>;
 
 const reconfigure = "Run /plugin, choose broker, and configure its options; then restart Claude Code.";
 
-const fixes: Record<string, string> = {
-  bad_url: reconfigure,
-  unreachable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,
+const fixes: Partial<Record<CallError["code"], string>> = {
+  unavailable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,
   unauthorized: `Get a token from the broker's admin ("agent-broker token create"). ${reconfigure}`,
   forbidden: `The plugin needs a token with the agent scope that is not pinned to an agent. ${reconfigure}`,
 };
@@ -93,7 +94,8 @@ export async function runCommand(name = "", [dataFolder = "", argument = ""]: st
     const broker = connect(JSON.parse(saved), () => 15_000);
     return (await command(broker, argument)).join("\n");
   } catch (error) {
-    if (!(error instanceof CallFailed)) throw error;
-    return `Problem: ${error.message}${fixes[error.code] ? `\nFix: ${fixes[error.code]}` : ""}`;
+    if (!(error instanceof CallError)) throw error;
+    const fix = error.cause instanceof StartupError ? reconfigure : fixes[error.code];
+    return `Problem: ${error.message}${fix ? `\nFix: ${fix}` : ""}`;
   }
 }

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createConnection } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CallError, isPassing } from "../sdk/call-error.ts";
 import type { Arguments } from "../sdk/types.ts";
-import { type Broker, CallFailed, configuredLogin, connect, isOutage } from "./broker.ts";
+import { type Broker, configuredLogin, connect } from "./broker.ts";
 import { currentDoorbell, isCurrentDoorbell } from "./files.ts";
 import type { HookInput } from "./hook.ts";
 import { openWindow } from "./session.ts";
@@ -44,10 +45,10 @@ async function answerMail(input: HookInput, broker: Broker) {
       wakeable = taken ?? Boolean(socketPath);
       if (unknown) await sleep(1000);
     } catch (error) {
-      if (!(error instanceof CallFailed)) throw error;
+      if (!(error instanceof CallError)) throw error;
       // Claude Code gives up on a server that is away when the window starts.
       caveat ??= [toolsMayBeMissing];
-      await sleep(isOutage(error) ? 500 + Math.random() * 1000 : 60_000);
+      await sleep(isPassing(error) ? 500 + Math.random() * 1000 : 60_000);
     }
   }
 }

@@ -15,7 +15,11 @@ export async function reservationWarning(input: HookInput, broker: Broker) {
   if (!inside || parts[0] === ".." || isAbsolute(inside)) return undefined;
 
   const path = parts.join("/");
-  const { reservations } = await broker("check_edit", { ...callerOf(input), path, repo: await repoOf(checkout) });
+  const holders = async (repo?: string) =>
+    (await broker("check_edit", { ...callerOf(input), path, repo })).reservations;
+  // Most paths are reserved in no repo at all, and those need not wait for git.
+  if ((await holders()).length === 0) return undefined;
+  const reservations = await holders(await repoOf(checkout));
   if (reservations.length === 0) return undefined;
   const who = reservations.map(({ holder, reason }) =>
     reason ? `${holder} (their reason: ${quoted(reason)})` : holder,

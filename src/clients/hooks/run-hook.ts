@@ -1,4 +1,5 @@
-import { CallFailed, configuredLogin, connect, isOutage } from "./broker.ts";
+import { CallError, isPassing } from "../sdk/call-error.ts";
+import { configuredLogin, connect } from "./broker.ts";
 import { beforeBrokerTool, toolPrefix } from "./broker-tool.ts";
 import { knownFailure } from "./files.ts";
 import type { Hook, HookInput, HookOutput } from "./hook.ts";
@@ -36,13 +37,13 @@ export async function runHook(input: HookInput): Promise<HookOutput> {
   try {
     return (await hooks[input.hook_event_name]?.(input, broker)) ?? {};
   } catch (error) {
-    if (!(error instanceof CallFailed)) throw error;
+    if (!(error instanceof CallError)) throw error;
     return tellOnce(error);
   }
 }
 
-function tellOnce(error: CallFailed): HookOutput {
-  const failure = isOutage(error) ? "outage" : "refusal";
+function tellOnce(error: CallError): HookOutput {
+  const failure = isPassing(error) ? "outage" : "refusal";
   if (knownFailure.read() === failure) return {};
   knownFailure.write(failure);
   const cause = error.code === "unauthorized" ? "The broker does not accept the plugin's token." : error.message;

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { writePrivateFile } from "../../core/private-file.ts";
-import { type Broker, CallFailed, configuredLogin } from "./broker.ts";
+import { CallError } from "../sdk/call-error.ts";
+import { type Broker, configuredLogin } from "./broker.ts";
 import { currentDoorbell, knownFailure, loginFile, readIfPresent } from "./files.ts";
 import { checkoutOf, repoOf } from "./git.ts";
 import { callerOf, type Hook, type HookInput, isRunning, tellModel, windowFolder, windowPid } from "./hook.ts";
@@ -21,8 +22,8 @@ export async function openWindow(input: HookInput, broker: Broker) {
     // Only this machine can tell which of the folder's other windows still run.
     dead: pids.filter((pid) => !isRunning(pid)),
     headless: process.env.CLAUDE_CODE_SESSION_ATTENDED === "0",
-  }).catch((error: CallFailed) => {
-    throw new CallFailed(error.code, error.message.replace(/^.*"name"/, "BROKER_AGENT"));
+  }).catch((error: CallError) => {
+    throw new CallError({ code: error.code, message: error.message.replace(/^.*"name"/, "BROKER_AGENT") });
   });
 }
 

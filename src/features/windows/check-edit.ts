@@ -15,14 +15,14 @@ export const checkEdit = defineOperation({
     session: sessionId,
     sub: sessionId.optional(),
     path: field.text(4096),
-    repo: field.repo.optional(),
+    repo: field.repo.optional().describe("Any repo, if left out"),
   }),
   output: z.object({ reservations: z.array(reservation) }),
   async handler({ broker, principal }, args) {
     const agent = await agentBySession(broker, principal.userId, callerSession(args));
     const reservations = await overlapping(broker.db, {
       workspaceId: principal.workspaceId,
-      repo: repoKey(args.repo ?? agent?.repo),
+      repo: repoKey(args.repo),
       paths: [repoPath(args.path)],
       except: { agentId: agent?.id },
       limit: 3,
