@@ -38,7 +38,8 @@ export function openConnection(url: string): Connection {
     post: (path, headers, body) =>
       new Promise((resolve, reject) => {
         waiting = { resolve, reject };
-        // A server closes a connection that sat idle while its rival had a round.
+        // A server closes a connection that sat idle while its rival had a round, perhaps with a last word.
+        received = undefined;
         if (!socket.writable) socket = open();
         const length = Buffer.byteLength(body);
         socket.write(`POST ${path} HTTP/1.1\r\nhost: ${host}\r\n${headers}content-length: ${length}\r\n\r\n${body}`);
@@ -62,7 +63,7 @@ function joinChunks(bytes: Buffer): Buffer | undefined {
   for (let at = 0; ; ) {
     const start = bytes.indexOf("\r\n", at) + 2;
     const size = Number.parseInt(bytes.toString("latin1", at, start), 16);
-    if (start < 2 || bytes.length < start + size + 2) return undefined;
+    if (start < 2 || !(bytes.length >= start + size + 2)) return undefined;
     if (size === 0) return Buffer.concat(chunks);
     chunks.push(bytes.subarray(start, start + size));
     at = start + size + 2;

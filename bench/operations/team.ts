@@ -29,12 +29,6 @@ export const team: Record<string, Case> = {
   pause: { args: () => ({ agent: "probe-c" }) },
   resume: { args: () => ({ agent: "probe-c" }) },
 
-  sign_in: { by: "user" },
-  create_sign_in_link: { by: "user" },
-  redeem_sign_in_link: {
-    args: async ({ call }) => ({ code: (await call("user", "create_sign_in_link")).url.split("=")[1] }),
-  },
-
   // Last, as it unregisters the probe's agents.
   "reset of one's own agents": { by: "user", args: () => ({ confirm: "default" }) },
 };

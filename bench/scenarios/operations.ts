@@ -6,12 +6,13 @@ import { median } from "../harness/measure.ts";
 import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 import { board } from "../operations/board.ts";
+import { dashboard } from "../operations/dashboard.ts";
 import { machines, timedElsewhere } from "../operations/machines.ts";
 import { mail } from "../operations/mail.ts";
 import { team } from "../operations/team.ts";
 import { type Case, openWorld, surfaces, type World } from "../operations/world.ts";
 
-const cases = Object.entries({ ...mail, ...board, ...machines, ...team });
+const cases = Object.entries({ ...dashboard, ...mail, ...board, ...machines, ...team });
 const operationOf = (label: string) => label.split(" ")[0] as string;
 
 let calls = 0;
