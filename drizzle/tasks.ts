@@ -51,9 +51,11 @@ export const tasks = pgTable(
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.id] }),
     index("tasks_ready").on(t.workspaceId, t.queue, t.priority, t.id).where(sql`${t.status} = 'pending'`),
-    index("tasks_status").on(t.workspaceId, t.status, t.id),
-    index("tasks_queue").on(t.workspaceId, t.queue, t.status, t.id),
-    index("tasks_creator").on(t.creatorId, t.status, t.id),
+    // These three conditions are always true. They keep each index from queries that do not state its condition: while
+    // the table is small Postgres finds all indexes equally good, and it keeps such a plan as the table grows.
+    index("tasks_status").on(t.workspaceId, t.status, t.id).where(sql`${t.id} > 0`),
+    index("tasks_queue").on(t.workspaceId, t.queue, t.status, t.id).where(sql`${t.queue} is not null`),
+    index("tasks_creator").on(t.creatorId, t.status, t.id).where(sql`${t.creatorId} is not null`),
     index("tasks_role")
       .on(t.workspaceId, sql`lower(${t.forRole})`, t.status, t.id)
       .where(sql`${t.forRole} is not null`),

@@ -407,9 +407,9 @@ CREATE INDEX "state_live" ON "state" USING btree ("workspace_id","key") WHERE "s
 CREATE INDEX "state_expiring" ON "state" USING btree ("expires_at") WHERE "state"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "subscriptions_agent" ON "subscriptions" USING btree ("agent_id");--> statement-breakpoint
 CREATE INDEX "tasks_ready" ON "tasks" USING btree ("workspace_id","queue","priority","id") WHERE "tasks"."status" = 'pending';--> statement-breakpoint
-CREATE INDEX "tasks_status" ON "tasks" USING btree ("workspace_id","status","id");--> statement-breakpoint
-CREATE INDEX "tasks_queue" ON "tasks" USING btree ("workspace_id","queue","status","id");--> statement-breakpoint
-CREATE INDEX "tasks_creator" ON "tasks" USING btree ("creator_id","status","id");--> statement-breakpoint
+CREATE INDEX "tasks_status" ON "tasks" USING btree ("workspace_id","status","id") WHERE "tasks"."id" > 0;--> statement-breakpoint
+CREATE INDEX "tasks_queue" ON "tasks" USING btree ("workspace_id","queue","status","id") WHERE "tasks"."queue" is not null;--> statement-breakpoint
+CREATE INDEX "tasks_creator" ON "tasks" USING btree ("creator_id","status","id") WHERE "tasks"."creator_id" is not null;--> statement-breakpoint
 CREATE INDEX "tasks_role" ON "tasks" USING btree ("workspace_id",lower("for_role"),"status","id") WHERE "tasks"."for_role" is not null;--> statement-breakpoint
 CREATE INDEX "tasks_completed" ON "tasks" USING btree ("workspace_id","moved_at") WHERE "tasks"."status" = 'completed';--> statement-breakpoint
 CREATE INDEX "tasks_deadline" ON "tasks" USING btree ("deadline") WHERE "tasks"."deadline" is not null;--> statement-breakpoint

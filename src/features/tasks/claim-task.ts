@@ -2,6 +2,7 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { limits } from "../../core/limits.ts";
 import { present } from "../../core/results.ts";
+import { transactionSettings } from "../../db/locks.ts";
 import type { Queries, Sql } from "../../db/pool.ts";
 import { type Agent, type Call, defineOperation } from "../operation.ts";
 import { act, type Caller, type CallersBoard } from "./act.ts";
@@ -95,13 +96,16 @@ async function claimOne(call: Claimant, id: number, seconds: number) {
 /** Completed tasks never change, so this needs no lock. It stops reading once more than a result can hold is certain. */
 async function inputsOf({ sql }: Queries, { workspaceId, dependsOn }: Task) {
   if (dependsOn.length === 0) return undefined;
-  const rows = await sql<{ id: number; title: string; by: string; result: string | null }[]>`
+  const [, rows] = await sql.batch([
+    transactionSettings(sql),
+    sql<{ id: number; title: string; by: string; result: string | null }[]>`
     select id, title, (select name from agents where id = assignee_id) as by, result from (
       select t.*, n, sum(octet_length(result)) over (order by n rows unbounded preceding exclude current row) as before
       from unnest(${dependsOn}::bigint[]) with ordinality as wanted(id, n), lateral (
         select id, title, assignee_id, result from tasks where workspace_id = ${workspaceId} and id = wanted.id limit 1
       ) t
-    ) input where coalesce(before, 0) < ${limits.result * 4} order by n`;
+    ) input where coalesce(before, 0) < ${limits.result * 4} order by n`,
+  ]);
   return rows.map(present);
 }
 

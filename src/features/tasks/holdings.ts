@@ -46,9 +46,13 @@ export async function tasksOf(
 /** An unclaimed task keeps its assignee, so its creator has to decide what becomes of it. */
 async function tellCreators(board: Board, agent: Pick<Agent, "id" | "name">, what: string) {
   const waiting = await board.tx.sql<{ creator: number; ids: number[]; total: number }[]>`
-    select creator_id as creator, to_json((array_agg(id order by id))[1:20]) as ids, count(*) as total from tasks
-    where workspace_id = ${board.workspace} and queue = ${agentQueue(agent.id)} and status in ('blocked', 'pending')
-      and creator_id <> ${agent.id} and (select standing_on from agents where id = ${agent.id}) is null
+    select creator_id as creator, to_json((array_agg(id order by id))[1:20]) as ids, count(*) as total from (
+      select id, creator_id from tasks
+      where workspace_id = ${board.workspace} and queue = ${agentQueue(agent.id)}
+        and status between 'blocked' and 'pending'
+      order by status, id offset 0
+    ) unclaimed
+    where creator_id <> ${agent.id} and (select standing_on from agents where id = ${agent.id}) is null
     group by creator_id`;
   for (const { creator, ids, total } of waiting) {
     tell(

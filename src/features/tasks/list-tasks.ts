@@ -47,11 +47,13 @@ export const listTasks = defineOperation({
     const statuses = status === "all" ? [...taskStatuses] : status ? [status] : unfinished;
 
     // A page from each status, merged. Written as a range, since with "=" Postgres may walk all the tasks by id.
+    // `id > 0` opens the index by status, which is only wanted when there is no narrower one.
     const matching = sql`
       select t.* from unnest(${statuses}::text[]::task_status[]) as wanted(status), lateral (
         select * from tasks
         where workspace_id = ${workspaceId} and (status, id) > (wanted.status, ${after}) and status <= wanted.status
-          ${target ? sql`and ${isFor(sql, target)}` : sql``} ${creator ? sql`and creator_id = ${creator.id}` : sql``}
+          and ${target ? isFor(sql, target) : creator ? sql`true` : sql`id > 0`}
+          and ${creator ? sql`creator_id = ${creator.id}` : sql`true`}
         order by status, id limit ${limit + 1}
       ) t order by t.id limit ${limit + 1}`;
     const [, found, totals] = await sql.batch([

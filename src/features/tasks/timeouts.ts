@@ -1,3 +1,4 @@
+import { transactionSettings } from "../../db/locks.ts";
 import { withBoard } from "../../db/transaction.ts";
 import type { Chore } from "../broker.ts";
 import { openBoard } from "./board.ts";
@@ -12,10 +13,14 @@ export const timeOutTasks: Chore = {
   name: "time out tasks",
   everyMs: 1000,
   async run(broker) {
+    const { sql } = broker.db;
     const now = broker.clock.now();
     for (;;) {
-      const [first] = await broker.db.sql<{ workspace: number }[]>`
-        select workspace_id as workspace from tasks where deadline <= ${now} order by deadline limit 1`;
+      const [, [first]] = await sql.batch([
+        transactionSettings(sql),
+        sql<{ workspace: number }[]>`
+        select workspace_id as workspace from tasks where deadline <= ${now} order by deadline limit 1`,
+      ]);
       if (!first) return;
       await withBoard(broker.db, first.workspace, async (tx) => {
         const board = openBoard(broker, tx, first.workspace);
