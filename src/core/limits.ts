@@ -42,4 +42,6 @@ export const limits = {
   inviteDays: 7,
   /** Paths that one agent holds. */
   reservations: 1000,
+  taskTitle: 500,
+  taskRetries: 100,
 } as const;

@@ -1,7 +1,7 @@
 import type { Hint } from "../core/bus.ts";
 import { HINT_CHANNEL } from "./listener.ts";
 import { type Lock, takeLock, transactionSettings } from "./locks.ts";
-import { type Db, type Queries, queriesOn, type Statement } from "./pool.ts";
+import { type Db, type Queries, queriesOn, type Sql, type Statement } from "./pool.ts";
 import { inTurn } from "./turns.ts";
 
 /** Inside a transaction, query through it alone: waiting for a second connection can exhaust the pool. */
@@ -14,7 +14,14 @@ export interface Tx extends Queries {
 
 type Work<T> = (tx: Tx) => Promise<T>;
 
-export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock; workspace: number }): Promise<T> {
+interface Held {
+  lock: Lock;
+  workspace: number;
+  /** Statements to send right behind the lock, in the same round trip. */
+  first?(sql: Sql): Statement[];
+}
+
+export async function transaction<T>(db: Db, work: Work<T>, held?: Held): Promise<T> {
   db.breaker.check();
   const sql = await db.sql.reserve();
   const hints: Hint[] = [];
@@ -24,7 +31,7 @@ export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock;
     await sql.batch([
       sql`begin`,
       transactionSettings(sql),
-      ...(held ? [takeLock(sql, held.lock, held.workspace)] : []),
+      ...(held ? [takeLock(sql, held.lock, held.workspace), ...(held.first?.(sql) ?? [])] : []),
     ]);
     const result = await work(tx);
     const last = closing.flatMap((statements) => statements());
@@ -46,7 +53,25 @@ export async function transaction<T>(db: Db, work: Work<T>, held?: { lock: Lock;
 }
 
 /** A transaction under one of a workspace's locks. */
-export const withLock = <T>(db: Db, lock: Lock, workspace: number, work: Work<T>) =>
-  inTurn(db, `${lock}:${workspace}`, () => transaction(db, work, { lock, workspace }));
+export const withLock = <T>(db: Db, lock: Lock, workspace: number, work: Work<T>, first?: Held["first"]) =>
+  inTurn(db, `${lock}:${workspace}`, () => transaction(db, work, { lock, workspace, first }));
 
 export const withBoard = <T>(db: Db, workspace: number, work: Work<T>) => withLock(db, "board", workspace, work);
+
+/** The rows of each of some statements. */
+export type RowsOf<Reads> = { -readonly [N in keyof Reads]: Awaited<Reads[N]> };
+
+/** Saves a round trip under the board lock, for work that knows beforehand what it will read. */
+export function withBoardRead<Reads extends (Statement | undefined)[], T>(
+  db: Db,
+  workspace: number,
+  read: (sql: Sql) => [...Reads],
+  work: (tx: Tx, rows: RowsOf<Reads>) => Promise<T>,
+): Promise<T> {
+  let reads: Reads;
+  const first = (sql: Sql) => {
+    reads = read(sql);
+    return reads.filter((statement) => statement !== undefined);
+  };
+  return withLock(db, "board", workspace, async (tx) => work(tx, await Promise.all(reads)), first);
+}

@@ -15,7 +15,10 @@ export async function lastId({ orm }: Queries, workspaceId: number, kind: string
   return counter?.value ?? 0;
 }
 
-/** The newest tasks of a status. Written as a range, since with "=" Postgres may walk all the tasks by id. */
+/**
+ * The newest tasks of a status. Written as a range, since with "=" Postgres may walk all the tasks by id. `id > 0` is
+ * the condition of the index.
+ */
 export const latestTasks = (
   sql: Sql,
   workspaceId: number,
@@ -25,5 +28,5 @@ export const latestTasks = (
 ) => sql`
   select * from tasks
   where workspace_id = ${workspaceId} and (status, id) < (${status}::task_status, ${before}::bigint)
-    and status >= ${status}::task_status
+    and status >= ${status}::task_status and id > 0
   order by status desc, id desc limit ${limit}`;

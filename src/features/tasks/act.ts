@@ -1,7 +1,7 @@
 import { BrokerError } from "../../core/errors.ts";
 import { keyOf } from "../../core/names.ts";
-import { only } from "../../db/pool.ts";
-import { type Tx, withBoard } from "../../db/transaction.ts";
+import type { Sql, Statement } from "../../db/pool.ts";
+import { type RowsOf, withBoardRead } from "../../db/transaction.ts";
 import { decidingSession, sessionMoved } from "../agents/identify.ts";
 import type { Broker } from "../broker.ts";
 import type { Agent, Identity, Principal } from "../operation.ts";
@@ -24,33 +24,39 @@ export interface Actor extends Agent {
 
 export type CallersBoard = Board & { actor: Actor };
 
-async function readActor({ sql }: Tx, { principal, identity, agent }: Caller): Promise<Actor> {
-  const current = only(
-    await sql<Pick<Actor, "role" | "strict" | "session" | "leftAt" | "paused">[]>`
-      select role, strict, session, left_at as "leftAt",
-        case when (select paused_at from workspaces where id = a.workspace_id) is not null then 'workspace'
-          when paused_at is not null then 'agent' end as paused
-      from agents a where id = ${agent.id}`,
-  );
+type Current = Pick<Actor, "role" | "strict" | "session" | "leftAt" | "paused">;
+
+const selectCurrent = (sql: Sql, agent: Agent) => sql<Current[]>`
+  select role, strict, session, left_at as "leftAt",
+    case when (select paused_at from workspaces where id = a.workspace_id) is not null then 'workspace'
+      when paused_at is not null then 'agent' end as paused
+  from agents a where id = ${agent.id}`;
+
+function actorOf({ principal, identity, agent }: Caller, current: Current | undefined): Actor {
+  if (!current) throw new BrokerError("not_registered", "The workspace was just reset. Call register again.");
   const session = decidingSession(principal, identity);
   if (session !== undefined && session === agent.session && session !== current.session) throw sessionMoved(agent.name);
   return { ...agent, ...current, admin: principal.scope === "admin" };
 }
 
-/** A call's change to the board, in three round trips: the lock, all that `read` asks for, and the commit. */
-export function act<Read, Result>(
+/** A call's change to the board, in two round trips: the lock with all that `read` asks for, and the commit. */
+export function act<Reads extends (Statement | undefined)[], Result>(
   caller: Caller,
-  read: (tx: Tx) => Promise<Read>,
-  decide: (board: CallersBoard, read: Read) => Promise<Result> | Result,
+  read: (sql: Sql) => [...Reads],
+  decide: (board: CallersBoard, rows: RowsOf<Reads>) => Promise<Result> | Result,
 ): Promise<Result> {
   const { broker, agent } = caller;
-  return withBoard(broker.db, agent.workspaceId, async (tx) => {
-    const [actor, found] = await Promise.all([readActor(tx, caller), read(tx)]);
-    const board = { ...openBoard(broker, tx, agent.workspaceId), actor };
-    const result = await decide(board, found);
-    await saveAtCommit(board);
-    return result;
-  });
+  return withBoardRead(
+    broker.db,
+    agent.workspaceId,
+    (sql) => [selectCurrent(sql, agent), ...read(sql)],
+    async (tx, [[current], ...rows]) => {
+      const board = { ...openBoard(broker, tx, agent.workspaceId), actor: actorOf(caller, current) };
+      const result = await decide(board, rows);
+      await saveAtCommit(board);
+      return result;
+    },
+  );
 }
 
 const managingRoles = ["supervisor", "product-manager"];

@@ -60,8 +60,8 @@ function claimNext(call: Claimant, seconds: number) {
     look: () =>
       act(
         call,
-        ({ sql }) => selectNext(sql, agent),
-        async (board, next) => {
+        (sql) => [selectNext(sql, agent)],
+        async (board, [next]) => {
           const roleChanged = board.actor.role !== agent.role;
           agent = board.actor;
           requireAbleToClaim(board.actor);
@@ -78,8 +78,8 @@ async function claimOne(call: Claimant, id: number, seconds: number) {
   const attempt = (patient: boolean) =>
     act(
       call,
-      ({ sql }) => selectTask(sql, workspace, id),
-      (board, rows) => {
+      (sql) => [selectTask(sql, workspace, id)],
+      (board, [rows]) => {
         const task = found(rows, id);
         requireAbleToClaim(board.actor);
         return patient && task.status === "blocked" ? undefined : take(board, task);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { BrokerError } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
-import { nextId } from "../../db/counters.ts";
+import { limits } from "../../core/limits.ts";
 import { once } from "../agents/idempotency.ts";
 import { isStrict } from "../agents/role-rules.ts";
 import { defineOperation } from "../operation.ts";
@@ -10,10 +10,8 @@ import { act } from "./act.ts";
 import { assignee, findTarget } from "./assignee.ts";
 import { log } from "./board.ts";
 import { meantFor, requirePlanning } from "./moves/assign.ts";
-import { readDependencies } from "./moves/depend.ts";
+import { dependingOn, selectDependencies } from "./moves/depend.ts";
 import { priority, shownTask, showTask, type Task, title } from "./task.ts";
-
-const MOST_RETRIES = 100;
 
 export const createTask = defineOperation({
   name: "create_task",
@@ -28,7 +26,7 @@ export const createTask = defineOperation({
     priority: priority.default("normal"),
     depends_on: field.ids.optional().describe("Blocked until these complete"),
     metadata: field.metadata.optional(),
-    retries: z.int().min(0).max(MOST_RETRIES).default(0),
+    retries: z.int().min(0).max(limits.taskRetries).default(0),
     timeout_seconds: field.seconds.optional().describe("From the claim"),
     idempotency_key: field.idempotencyKey,
   }),
@@ -39,17 +37,19 @@ export const createTask = defineOperation({
 
     return act(
       call,
-      async () => {},
-      (board) => {
+      (sql) => [
+        // Only read here, so that a repeated call uses up no id. Saving a new task moves the counter.
+        sql<{ value: number }[]>`select value from counters where workspace_id = ${workspaceId} and name = 'task'`,
+        args.depends_on && selectDependencies(sql, workspaceId, args.depends_on),
+      ],
+      (board, [[last], wanted = []]) => {
         const { tx, actor, now } = board;
         return once(tx, { agentId: actor.id, operation: "create_task", args, at: now }, async () => {
           if (isStrict(actor, "developer")) {
             throw new BrokerError("role_rule", "A developer creates no task. Tell the product-manager what is needed.");
           }
-          const [id, dependencies] = await Promise.all([
-            nextId(tx, workspaceId, "task"),
-            readDependencies(tx, workspaceId, args.depends_on),
-          ]);
+          const id = (last?.value ?? 0) + 1;
+          const dependencies = dependingOn(wanted);
           const { title, description, priority, metadata, retries, timeout_seconds } = args;
           const task: Task = {
             ...{ workspaceId, id, title, description, priority, metadata, retries, ...dependencies },

@@ -26,13 +26,18 @@ function toRecord(task: Task, before: Task | undefined) {
   };
 }
 
-function writeTasks({ tx: { sql }, touched }: Board): Statement[] {
+function writeTasks({ tx: { sql }, workspace, touched }: Board): Statement[] {
   const records = [...touched].map(([task, before]) => ({ record: toRecord(task, before), before }));
   const created = records.flatMap(({ record, before }) => (before ? [] : record));
   const changed = records.flatMap(({ record, before }) => (before ? record : []));
   const rows = (list: object[]) => sql`json_populate_recordset(null::tasks, ${JSON.stringify(list)}::json)`;
   const statements: Statement[] = [];
-  if (created.length > 0) statements.push(sql`insert into tasks select * from ${rows(created)}`);
+  if (created.length > 0) {
+    statements.push(sql`
+      with created as (insert into tasks select * from ${rows(created)} returning id)
+      insert into counters (workspace_id, name, value) select ${workspace}, 'task', max(id) from created
+      on conflict (workspace_id, name) do update set value = excluded.value`);
+  }
   // An upsert finds each row by its key, where the plan of a join would depend on the statistics.
   if (changed.length > 0) {
     statements.push(sql`

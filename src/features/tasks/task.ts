@@ -2,6 +2,7 @@ import { z } from "zod";
 import { taskPriorities, taskStatuses, type tasks } from "../../../drizzle/tasks.ts";
 import { SECOND } from "../../core/clock.ts";
 import * as field from "../../core/fields.ts";
+import { limits } from "../../core/limits.ts";
 import { keyOf } from "../../core/names.ts";
 import { present, unlessEmpty } from "../../core/results.ts";
 
@@ -41,7 +42,7 @@ export function nameIds(ids: number[], total = ids.length): string {
   return named.join(", ") + (total > named.length ? ` and ${total - named.length} more` : "");
 }
 
-export const title = field.text(500).regex(/\S/, "must not be blank");
+export const title = field.text(limits.taskTitle).regex(/\S/, "must not be blank");
 
 export const priority = z.enum(taskPriorities).meta({ aliases: { medium: "normal" } } satisfies field.ReadingHints);
 

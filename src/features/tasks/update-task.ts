@@ -5,7 +5,7 @@ import { taskStatuses } from "../../../drizzle/tasks.ts";
 import { BrokerError, type ErrorCode } from "../../core/errors.ts";
 import * as field from "../../core/fields.ts";
 import { unlessEmpty } from "../../core/results.ts";
-import type { Tx } from "../../db/transaction.ts";
+import type { Sql } from "../../db/pool.ts";
 import { resetWakes } from "../inbox/wakes.ts";
 import { defineOperation } from "../operation.ts";
 import { act, type Caller, type CallersBoard } from "./act.ts";
@@ -43,17 +43,17 @@ type Update = z.output<typeof input>;
 const finishes = ({ status }: Update) => status === "completed" || status === "failed";
 
 /** All that the update can need, asked for at once. */
-function read({ sql }: Tx, { agent }: Caller, { task_id, status }: Update) {
+function read(sql: Sql, { agent }: Caller, { task_id, status }: Update) {
   const { workspaceId } = agent;
   const woken = () => sql`
     select from wakes where in_a_row > 0 and agent_id = any(array[
       ${agent.id}::int, (select creator_id from tasks where workspace_id = ${workspaceId} and id = ${task_id})
     ])`;
-  return Promise.all([
+  return [
     selectTask(sql, workspaceId, task_id),
-    status === "completed" || status === "cancelled" ? selectDependents(sql, workspaceId, task_id) : [],
-    status === "completed" ? woken() : [],
-  ]);
+    status === "completed" || status === "cancelled" ? selectDependents(sql, workspaceId, task_id) : undefined,
+    status === "completed" ? woken() : undefined,
+  ] as const;
 }
 
 /** A task is first put back, then changed, then taken or ended, so that one call can reopen it for someone else. */
@@ -96,8 +96,8 @@ async function keepResult(caller: Caller, { task_id, result }: Update, error: un
   if (!result || !(error instanceof BrokerError) || !refusalsOfLateWork.includes(error.code)) throw error;
   await act(
     caller,
-    ({ sql }) => selectTask(sql, caller.agent.workspaceId, task_id),
-    (board, rows) => log(board, found(rows, task_id), "note", result),
+    (sql) => [selectTask(sql, caller.agent.workspaceId, task_id)],
+    (board, [rows]) => log(board, found(rows, task_id), "note", result),
   );
   throw new BrokerError(error.code, `${error.message} Your result is kept as a note.`, error.details);
 }
@@ -114,8 +114,8 @@ export const updateTask = defineOperation({
     const target = args.assignee ? await findTarget(call, args.assignee) : undefined;
     return act(
       call,
-      (tx) => read(tx, call, args),
-      async (board, [rows, dependents, woken]) => {
+      (sql) => [...read(sql, call, args)],
+      async (board, [rows, dependents = [], woken = []]) => {
         const { actor, tx, workspace } = board;
         const task = found(rows, args.task_id);
         if (isRepeat(task, actor, args.status)) {
