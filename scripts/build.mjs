@@ -1,14 +1,46 @@
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const node = { platform: "node", target: "node20" };
 
+const { dependencies } = JSON.parse(await readFile(new URL("../package.json", import.meta.url), "utf8"));
+
+/** What every client command needs. */
+const inlined = ["commander", "env-paths", "eventsource-parser"];
+
+const commandsApart = {
+  name: "commands apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({ path: `./${basename(path, ".ts")}.js`, external: true })),
+};
+
+/** Importing node:process, as env-paths does, runs all its getters: that opens stdin and loads half of Node. */
+const globalProcess = {
+  name: "global process",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:process$/ }, ({ path }) => ({ path, namespace: "global" }));
+    onLoad({ filter: /./, namespace: "global" }, () => ({ contents: "export default globalThis.process" }));
+  },
+};
+
 /** One entry for each thing that is built. Each is a set of esbuild options, over the shared ones below. */
 const bundles = [
-  // The bin. Each dynamic import becomes a file of its own, so a command loads only its own code.
-  { ...node, entryPoints: ["src/main.ts"], outdir: "dist", packages: "external", splitting: true },
+  // The bin, with the client commands. It is one file, because finding and linking many takes longer than a call does.
+  {
+    ...node,
+    entryPoints: ["src/main.ts"],
+    outdir: "dist",
+    external: Object.keys(dependencies).filter((name) => !inlined.includes(name)),
+    plugins: [commandsApart, globalProcess],
+    // Commander is CommonJS, and asks for Node's modules with `require`.
+    banner: {
+      js: 'import * as nodeModule from "node:module"; const require = nodeModule.createRequire(import.meta.url);',
+    },
+  },
+  // The commands that run a server, a runner or a database, which the bin loads when one is asked for.
+  { ...node, entryPoints: ["src/commands/*.ts"], outdir: "dist", packages: "external", splitting: true },
   // The typed client that the package exports, for Node and browsers alike.
   { platform: "neutral", entryPoints: ["src/clients/sdk/index.ts"], outdir: "dist/client", packages: "external" },
   // The dashboard.

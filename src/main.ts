@@ -2,10 +2,10 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addClientCommands } from "./clients/cli/commands.ts";
-import { StartupError } from "./core/errors.ts";
 
 // Every action imports its code when it runs. A static import here would slow down every other command.
-const program = new Command("agent-broker").description(manifest.description).version(manifest.version);
+// There is no -V, which would swallow a message that starts with it.
+const program = new Command("agent-broker").description(manifest.description).version(manifest.version, "--version");
 
 addClientCommands(program);
 
@@ -40,6 +40,7 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof StartupError ? error.message : error);
+  // By name, as the commands above are bundled apart, with a copy of the class.
+  console.error(error instanceof Error && error.name === "StartupError" ? error.message : error);
   process.exit(1);
 }

@@ -72,6 +72,7 @@ var init_errors = __esm({
   "src/core/errors.ts"() {
     "use strict";
     StartupError = class extends Error {
+      name = "StartupError";
     };
   }
 });

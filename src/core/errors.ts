@@ -53,4 +53,6 @@ export class BrokerError extends Error {
 }
 
 /** A reason the program cannot start, written for the person who started it and printed without a stack. */
-export class StartupError extends Error {}
+export class StartupError extends Error {
+  override name = "StartupError";
+}

@@ -1,11 +1,18 @@
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { bin } from "../process/program.ts";
 import { useBroker } from "../support/harness.ts";
 import { loggedIn, person } from "./person.ts";
 
 const broker = useBroker();
 const LOGIN = ".config/agent-broker/login.json";
+
+test("the program loads no other file before it knows the command", () => {
+  const imported = [...readFileSync(bin, "utf8").matchAll(/^import [^;]*?"([^"]+)";/gm)].map(([, name]) => name);
+  expect(imported).toContain("node:fs");
+  expect(imported.filter((name) => !name.startsWith("node:"))).toEqual([]);
+});
 
 test("an invite's line logs in once, privately, and says when only this machine can use it", async () => {
   const { admin } = await broker.workspace();
@@ -52,7 +59,8 @@ test("pause, resume, open and reset reach the broker, and reset needs its confir
   await team.admin.agent("alice");
   const admin = loggedIn(broker, team.admin);
   await admin.ok(["pause", "alice"]);
-  expect(await admin.ok(["status"])).toMatch(/^alice +admin +peer +paused/m);
+  await team.admin.call("pause");
+  expect(await admin.ok(["status"])).toMatch(/workspace is paused.*^alice +admin +peer +paused/ms);
   expect(await admin.json(["resume", "alice"])).toEqual({ paused: false, agent: "alice" });
   expect(await admin.ok(["open"])).toContain(`${broker.url}/#`);
   expect(await admin.fails(["reset"])).toContain(`--confirm ${team.name}`);

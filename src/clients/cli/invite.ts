@@ -1,6 +1,6 @@
+import { packageRoot } from "../../core/package-root.ts";
 import { checkoutOf, repoOf } from "../hooks/git.ts";
 import { localTime } from "./format.ts";
-import { packageRoot } from "./installation.ts";
 import { clientFor } from "./session.ts";
 import { type Common, remark, show } from "./terminal.ts";
 

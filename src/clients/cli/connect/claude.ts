@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { execa, type Options } from "execa";
+import type { Options } from "execa";
 import { StartupError } from "../../../core/errors.ts";
+import { packageRoot } from "../../../core/package-root.ts";
 import type { Login } from "../../login.ts";
 import type { Finding } from "../doctor.ts";
-import { packageRoot } from "../installation.ts";
 import { isSameBroker, namesFor, settingsIn } from "./entries.ts";
 import { json } from "./formats.ts";
 
@@ -15,8 +15,8 @@ const MARKETPLACE = "agent-broker";
 const PLUGIN = `broker@${MARKETPLACE}`;
 const FIX = 'Run "agent-broker connect claude".';
 
-const attempt = (args: string[], options: Pick<Options, "cwd" | "input"> = {}) =>
-  execa("claude", args, { input: "", timeout: 60_000, reject: false, ...options });
+const attempt = async (args: string[], options: Pick<Options, "cwd" | "input"> = {}) =>
+  (await import("execa")).execa("claude", args, { input: "", timeout: 60_000, reject: false, ...options });
 
 async function claude(args: string[], options?: Pick<Options, "cwd" | "input">) {
   const { failed, stdout, stderr, shortMessage } = await attempt(args, options);

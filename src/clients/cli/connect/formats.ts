@@ -1,6 +1,9 @@
-import * as jsonc from "jsonc-parser";
-import * as smol from "smol-toml";
+import type { ParseError } from "jsonc-parser";
+import type { TomlError } from "smol-toml";
 import type { Settings } from "./entries.ts";
+
+// The bin is one file, in which a static import would load for every command.
+const [jsonc, smol] = await Promise.all([import("jsonc-parser"), import("smol-toml")]);
 
 /** A kind of settings file. `set` changes one entry in the text, and leaves comments, order and layout alone. */
 export interface Format {
@@ -13,7 +16,7 @@ const lineEnd = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
 
 export const json: Format = {
   parse(text) {
-    const errors: jsonc.ParseError[] = [];
+    const errors: ParseError[] = [];
     const value = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON`);
     return value ?? {};
@@ -37,7 +40,7 @@ export const toml: Format = {
     try {
       return smol.parse(text, { integersAsBigInt: "asNeeded" });
     } catch (error) {
-      throw new Error(`line ${(error as smol.TomlError).line} is not valid TOML`);
+      throw new Error(`line ${(error as TomlError).line} is not valid TOML`);
     }
   },
 

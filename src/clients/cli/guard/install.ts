@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { StartupError } from "../../../core/errors.ts";
-import { programPath } from "../installation.ts";
+import { packageRoot } from "../../../core/package-root.ts";
 import { type Common, show } from "../terminal.ts";
 import { git } from "./git.ts";
 
@@ -24,7 +24,7 @@ const quote = (path: string) => `'${path.replaceAll("'", "'\\''")}'`;
 
 /** It names Node and this program in full, as an editor's git often has neither on its PATH. */
 function guardLine() {
-  const [node, program] = [process.execPath, programPath].map(quote);
+  const [node, program] = [process.execPath, resolve(packageRoot, "dist", "main.js")].map(quote);
   const gone = `echo 'agent-broker has moved, so reservations were not checked. Run: agent-broker guard install' >&2`;
   const line = `if [ -x ${node} ] && [ -f ${program} ]; then ${node} ${program} guard check || exit 1; else ${gone}; fi ${MARK}\n`;
   return Buffer.from(line).toString("latin1");
