@@ -20,7 +20,9 @@ const commandsApart = {
 const globalProcess = {
   name: "global process",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:process$/ }, ({ path }) => ({ path, namespace: "global" }));
+    onResolve({ filter: /^node:process$/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "global" } : undefined,
+    );
     onLoad({ filter: /./, namespace: "global" }, () => ({ contents: "export default globalThis.process" }));
   },
 };
