@@ -45,7 +45,9 @@ test("a stopped run's task is pending by the time stop_agent answers", async () 
 });
 
 test("a standing teammate starts for a task once it is ready, and for each further one", async () => {
-  const { alice, lead } = await team(broker, { oracle: scripted(complete, { on_demand }) });
+  const finishOne = `const { tasks } = await call("list_tasks", { assignee: "me" });
+    await call("update_task", { task_id: tasks[0].id, status: "completed" });`;
+  const { alice, lead } = await team(broker, { oracle: scripted(finishOne, { on_demand }) });
   await lead.call("create_task", { title: "First" });
   for (const title of ["Second", "Third"]) await lead.call("create_task", { title, assignee: "oracle", depends_on: 1 });
   expect(await runsOf(alice)).toEqual([]);
