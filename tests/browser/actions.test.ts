@@ -40,7 +40,7 @@ test("agents: what each does and holds, as it happens; the filter; pause and res
 
   await ben.call("send_message", { to: "ann", content: "hello" });
   await press(page, "1 hour");
-  await sees(region(page, "Activity"), "1 messages");
+  await sees(region(page, "Activity"), "Messages 1");
   await ben.call("unregister");
   await sees(page, "1 of 1 online");
   await page.getByLabel("Include those that left").check();
@@ -66,11 +66,12 @@ test("messages: write, follow delivery, reply, read the inbox, page back and sea
   await follow(page, "reply to 1");
   await sees(page, "Thread of message");
 
-  for (const content of ["One", "Two"]) await ben.call("send_message", { to: person, content });
+  for (const content of ["Earlier", "Later"]) await ben.call("send_message", { to: person, content });
   await follow(page, "Your inbox");
-  await sees(page, "Two");
+  await page.getByRole("heading", { name: "Your inbox" }).waitFor();
+  await sees(page, "Later");
   await press(page, "Mark read");
-  await seesNo(page, "Two");
+  await seesNo(page, "Later");
   await press(page, "Mark all read");
   await sees(page, "You have read everything");
 
@@ -205,7 +206,7 @@ test("team: invite, withdraw, make and revoke tokens, remove a user; the log has
   const fields = { Label: "lasting", Scope: "read", "Your own token": admin.token };
   const lasting = broker.withToken(await secretOf(await submit(page, "New token", fields)));
   expect((await lasting.call("whoami")).scope).toBe("read");
-  await sees(row(page, "brief"), "in 11h");
+  await sees(row(page, "brief"), "in 12h");
   await sees(row(page, "lasting"), "never");
   await submit(page, `Revoke token ${(await admin.call("list_tokens")).tokens.at(-1).id}`);
   await seesNo(page, "lasting");

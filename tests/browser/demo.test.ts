@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { root, run } from "../process/program.ts";
 import { scratchDir } from "../process/scratch.ts";
@@ -8,7 +7,12 @@ import { follow, region, sees, submit, until, useBrowser } from "./page.ts";
 
 const browser = useBrowser();
 
+/** The demo gets no TMPDIR here, and so uses /tmp. */
+const demoFolders = () =>
+  readdirSync("/tmp").flatMap((name) => (name.startsWith("broker-demo-") ? join("/tmp", name) : []));
+
 test("the demo carries its job through, takes the visitor's task, and leaves nothing behind", async () => {
+  const before = demoFolders();
   const home = scratchDir();
   const env = { PATH: process.env.PATH, HOME: home, DATABASE_URL: "postgres://never-read" };
   const demo = run(["npm", "run", "demo", "--", "--fast"], env, { cwd: root });
@@ -27,10 +31,10 @@ test("the demo carries its job through, takes the visitor's task, and leaves not
   await submit(page, "New task", { Title: "The visitor's own" });
   await sees(region(page, "completed"), "The visitor's own");
 
-  const { stdout } = await execa("ps", ["-ww", "-eo", "args"]);
-  const folders = [...stdout.matchAll(/-D (\S*broker-demo-\w+)/g)].map((match) => match[1]);
+  const made = demoFolders().filter((folder) => !before.includes(folder));
+  expect(made).not.toEqual([]);
   demo.kill("SIGINT");
   expect((await demo).exitCode).toBe(0);
-  expect(folders.map(existsSync)).toContain(false);
+  expect(made.filter((folder) => existsSync(folder))).toEqual([]);
   expect(existsSync(join(home, ".config"))).toBe(false);
 });

@@ -17,7 +17,7 @@ const units = [
 export function duration(ms: number) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const [unit, size] = units.find(([, size]) => seconds >= size) ?? ["s", 1];
-  return `${Math.floor(seconds / size)}${unit}`;
+  return `${Math.round(seconds / size)}${unit}`;
 }
 
 export function relative(time: string) {

@@ -38,7 +38,7 @@ export function useLive<T>(load: () => Promise<T>, causes: Cause[], subject = ""
   latest.current = load;
 
   useLayoutEffect(() => {
-    let [stale, busy, ended] = [false, false, false];
+    let [stale, busy, failed, ended] = [false, false, false, false];
     async function read() {
       stale = true;
       if (busy) return;
@@ -51,13 +51,16 @@ export function useLive<T>(load: () => Promise<T>, causes: Cause[], subject = ""
           (error) => ({ error: messageOf(error) }),
         );
         if (ended) return;
+        failed = outcome.error !== undefined;
         setState((old) => ({ ...(old.subject === subject && old), ...outcome, subject }));
         const rest = Math.min(Math.max(SHORTEST_REST_MS, 4 * (performance.now() - began)), BACKSTOP_MS);
         await new Promise((resolve) => setTimeout(resolve, rest));
       }
       busy = false;
     }
-    const watcher = (kind?: string) => void ((!kind || causes.includes(kind as Cause)) && read());
+    const watcher = (kind?: string) => {
+      if (!kind || causes.includes(kind as Cause) || (failed && kind === "time")) void read();
+    };
     watchers.add(watcher);
     void read();
     return () => {

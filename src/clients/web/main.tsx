@@ -26,9 +26,10 @@ function useSignInLink(code: string | undefined) {
 
 function SignedIn({ token }: { token: string }) {
   const known = me.use();
-  const { error } = useLive(async () => me.get() ?? me.set(await call("whoami", {})), ["time"]);
+  const { data, error } = useLive(() => call("whoami", {}), []);
+  useLayoutEffect(() => me.set(data), [data]);
   useEffect(() => followEvents(token), []);
-  if (known) return <Shell />;
+  if (known && data) return <Shell />;
   return error ? (
     <Door title="Waiting for the broker">
       <p role="alert">{error}</p>

@@ -18,23 +18,18 @@ export const isAdmin = () => me.get()?.scope === "admin";
 export const mayChange = () => me.get()?.scope !== "read";
 export const myAddress = () => `user:${me.get()?.user}`;
 
-function become(token: string | undefined, reason?: string) {
-  me.set(undefined);
-  session.set({ token, reason });
-}
-
 export function keepSignIn({ token }: { token: string }) {
   localStorage.setItem(KEY, token);
-  become(token);
+  session.set({ token });
 }
 
 export function signOut(reason?: string) {
   localStorage.removeItem(KEY);
-  become(undefined, reason);
+  session.set({ reason });
 }
 
 // Signing in or out in one tab does so in all.
-addEventListener("storage", ({ key, newValue }) => key === KEY && become(newValue ?? undefined));
+addEventListener("storage", ({ key, newValue }) => key === KEY && session.set({ token: newValue ?? undefined }));
 
 /** Signs out if the broker no longer accepts the sign-in that a request was made with. */
 export function noticeRefusal(error: unknown, token: string | undefined) {

@@ -36,7 +36,7 @@ export function Shell() {
   const alerted = useUnseenAlert(current.name === "log");
   const marks: Record<string, string | false> = {
     messages: unread > 0 && `${number(unread)} unread`,
-    log: alerted && "1 or more new alerts",
+    log: alerted && "new alerts",
   };
 
   useEffect(() => {
@@ -91,7 +91,8 @@ export function Shell() {
           <IconButton icon="leave" label="Sign out" onClick={() => signOut()} />
         </div>
       </header>
-      <main tabIndex={-1}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <main key={current.name} tabIndex={0}>
         {data?.paused && (
           <div class="banner" role="status">
             <span>

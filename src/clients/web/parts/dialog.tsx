@@ -6,19 +6,26 @@ import { IconButton } from "./icon.tsx";
 interface DialogProps {
   title: string;
   onClose(): void;
-  class?: string;
+  /** At the side, for reading. A click outside closes it, which a form does not risk. */
+  drawer?: boolean;
   children: ComponentChildren;
 }
 
 /** The browser's own modal, which holds the focus, closes on Escape and gives the focus back. */
-export function Dialog({ title, onClose, children, ...rest }: DialogProps) {
+export function Dialog({ title, onClose, children, drawer }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     dialog.current?.showModal();
-    if (!rest.class) dialog.current?.querySelector<HTMLElement>("input, select, textarea")?.focus();
+    if (!drawer) dialog.current?.querySelector<HTMLElement>("input, select, textarea")?.focus();
   }, []);
   return (
-    <dialog ref={dialog} class={rest.class} aria-label={title} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class={drawer ? "drawer" : undefined}
+      aria-label={title}
+      closedby={drawer ? "any" : undefined}
+      onClose={onClose}
+    >
       <div class="dialog-head">
         <h2>{title}</h2>
         <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />

@@ -5,7 +5,7 @@ const tones = {
   good: ["completed", "acked"],
   info: ["busy", "in_progress", "running", "starting", "seen", "admin"],
   warn: ["blocked", "paused", "waiting", "high", "timed_out", "over_budget", "late"],
-  bad: ["error", "failed", "lost", "urgent", "expired"],
+  bad: ["error", "failed", "lost", "urgent"],
 };
 
 /** Statuses, priorities and delivery states share one set of colours. */

@@ -1,11 +1,12 @@
-import { useState } from "preact/hooks";
 import type { Result } from "../../../sdk/index.ts";
 import { number, timeOfDay } from "../../format.ts";
 import { useLive } from "../../live.ts";
 import { Loaded, Section } from "../../parts/layout.tsx";
 import { call } from "../../session.ts";
+import { createStore } from "../../store.ts";
 
 const spans = { "15 min": 15, "1 hour": 60, "24 hours": 1440 };
+const chosen = createStore(spans["15 min"]);
 
 interface ChartProps {
   title: string;
@@ -23,7 +24,7 @@ function Chart({ title, series: { counts, counted_since }, start, step, tone }: 
   return (
     <figure class={`card chart ${tone}`}>
       <figcaption>
-        <strong>{number(total)}</strong> {title}
+        {title} <strong>{number(total)}</strong>
         {counted_since && ` since ${timeOfDay(new Date(counted_since))}`}
         {peak > 0 && (
           <span class="muted">
@@ -55,10 +56,10 @@ function Chart({ title, series: { counts, counted_since }, start, step, tone }: 
 }
 
 export function Activity() {
-  const [minutes, setMinutes] = useState(spans["15 min"]);
+  const minutes = chosen.use();
   const live = useLive(() => call("get_activity", { minutes }), ["time"], "", minutes);
   const choices = Object.entries(spans).map(([label, span]) => (
-    <button key={label} type="button" aria-pressed={span === minutes} onClick={() => setMinutes(span)}>
+    <button key={label} type="button" aria-pressed={span === minutes} onClick={() => chosen.set(span)}>
       {label}
     </button>
   ));
@@ -70,8 +71,8 @@ export function Activity() {
             const axis = { start: Date.parse(start), step: step_seconds * 1000 };
             return (
               <>
-                <Chart title="messages" tone="info" series={messages} {...axis} />
-                <Chart title="tasks completed" tone="good" series={completed_tasks} {...axis} />
+                <Chart title="Messages" tone="info" series={messages} {...axis} />
+                <Chart title="Tasks completed" tone="good" series={completed_tasks} {...axis} />
               </>
             );
           }}

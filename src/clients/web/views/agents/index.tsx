@@ -55,11 +55,15 @@ const Status = ({ left, online, wakeable, status, paused }: Peer) => (
 const Doing = ({ note, tasks }: Peer) => (
   <>
     {tasks?.map(({ id, title }) => (
-      <div key={id}>
+      <div key={id} class="clamped">
         <a href={linkTo("tasks", { task: id })}>#{id}</a> <bdi>{title}</bdi>
       </div>
     ))}
-    {note && <div class="muted">{note}</div>}
+    {note && (
+      <div class="muted clamped" title={note}>
+        {note}
+      </div>
+    )}
   </>
 );
 
@@ -101,7 +105,7 @@ export function Agents({ summary }: ViewProps) {
       <label class="muted">
         <input type="checkbox" checked={withLeft} onChange={() => setWithLeft(!withLeft)} /> Include those that left
       </label>
-      <Search label="Filter" onSearch={setFilter} />
+      {(data?.length !== 0 || filter) && <Search label="Filter" onSearch={setFilter} />}
     </>
   );
   return (

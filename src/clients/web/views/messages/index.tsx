@@ -68,6 +68,7 @@ export function Messages({ params, summary }: ViewProps) {
   const [browsing, setBrowsing] = useState(false);
   return (
     <div class={browsing ? "messages browsing" : "messages"}>
+      {browsing && <h1 class="unseen">Conversations</h1>}
       <Places place={place} unread={summary?.unread_count ?? 0} onChoose={() => setBrowsing(false)} />
       <Conversation key={JSON.stringify(place)} place={place} onBrowse={() => setBrowsing(true)} />
     </div>

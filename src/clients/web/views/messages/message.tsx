@@ -41,6 +41,9 @@ export function Message({ message, inInbox, onReply }: Props) {
             </Action>
           )}
           {state && <Badge of={state} />}
+          <a class="muted" href={linkTo("messages", { thread: id })} title={`Thread of message ${id}`}>
+            {id}
+          </a>
           <Time at={message.sent_at} as={moment} />
         </span>
       </div>

@@ -19,7 +19,9 @@ function Card({ task }: { task: Task }) {
   const blockers = blocked_by.slice(0, BLOCKERS).map((other) => `#${other}`);
   return (
     <a class="card task" href={linkWith({ task: id })}>
-      <span dir="auto">{title}</span>
+      <span class="clamped" dir="auto">
+        {title}
+      </span>
       <small>
         #{id} {priority !== "normal" && <Badge of={priority} />} {assigneeOf(task)}
       </small>
@@ -43,7 +45,8 @@ function Column({ status, count }: { status: Status; count: number | undefined }
     <section class="column" aria-label={words(status)}>
       <h2>
         <span class={`dot ${toneOf(status)}`} />
-        {words(status)} <span class="muted">{count !== undefined && number(count)}</span>
+        {words(status).replace(/^./, (first) => first.toUpperCase())}{" "}
+        <span class="muted">{count !== undefined && number(count)}</span>
       </h2>
       <Loaded live={list}>{(tasks) => tasks.map((task) => <Card key={task.id} task={task} />)}</Loaded>
       <More list={list} />
@@ -53,20 +56,18 @@ function Column({ status, count }: { status: Status; count: number | undefined }
 
 export function Board() {
   const counts = useLive(() => call("list_tasks", { limit: 1 }), ["task"]).data?.counts;
+  if (counts && Object.values(counts).every((count) => count === 0)) {
+    return <Empty>The board is empty. Agents claim the tasks that you, or they, create.</Empty>;
+  }
   return (
-    <>
-      <div class="board">
-        {columns.map((statuses) => (
-          <div key={statuses[0]}>
-            {statuses.map((status) => (
-              <Column key={status} status={status} count={counts?.[status]} />
-            ))}
-          </div>
-        ))}
-      </div>
-      {counts && Object.values(counts).every((count) => count === 0) && (
-        <Empty>The board is empty. Agents claim the tasks that you, or they, create.</Empty>
-      )}
-    </>
+    <div class="board">
+      {columns.map((statuses) => (
+        <div key={statuses[0]}>
+          {statuses.map((status) => (
+            <Column key={status} status={status} count={counts?.[status]} />
+          ))}
+        </div>
+      ))}
+    </div>
   );
 }

@@ -46,7 +46,7 @@ const Passage = ({ title, text }: { title: string; text: string | undefined }) =
 export function Detail({ id }: { id: number }) {
   const live = useLive(() => readTask(id), ["task"], String(id));
   return (
-    <Dialog class="drawer" title={`#${id} ${live.data?.task.title ?? ""}`} onClose={() => go(linkWith({ task: "" }))}>
+    <Dialog drawer title={`#${id} ${live.data?.task.title ?? ""}`} onClose={() => go(linkWith({ task: "" }))}>
       <Loaded live={live}>
         {({ task, events }) => (
           <div class="detail">

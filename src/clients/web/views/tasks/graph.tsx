@@ -7,7 +7,11 @@ import { call } from "../../session.ts";
 import { placeTasks } from "./layers.ts";
 
 const box = { width: 196, height: 64 };
-const pitch = { x: box.width + 48, y: box.height + 16 };
+const gap = { x: 56, y: 20 };
+const pitch = { x: box.width + gap.x, y: box.height + gap.y };
+
+/** Crosses the gap between two columns, and ends level. */
+const bend = (down: number) => `c24 0 24 ${down} 48 ${down}h${gap.x - 48}`;
 
 function Picture({ tasks }: Result<"get_task_graph">) {
   const places = placeTasks(tasks);
@@ -17,8 +21,11 @@ function Picture({ tasks }: Result<"get_task_graph">) {
   }
   function arrow(from: number, to: number) {
     const [a, b] = [cornerOf(from), cornerOf(to)];
-    const [start, end, middle] = [a.y + box.height / 2, b.y + box.height / 2, b.x - 24];
-    return `M${a.x + box.width} ${start}H${b.x - 48}C${middle} ${start} ${middle} ${end} ${b.x} ${end}m-6 -4l6 4l-6 4`;
+    const [start, end] = [a.y + box.height / 2, b.y + box.height / 2];
+    // Past other columns it keeps to the gap between two rows, or it would seem to end at a task in its way.
+    const lane = a.y < b.y ? b.y - gap.y / 2 : b.y + box.height + gap.y / 2;
+    const way = b.x - a.x > pitch.x ? `${bend(lane - start)}H${b.x - gap.x}${bend(end - lane)}` : bend(end - start);
+    return `M${a.x + box.width} ${start}${way}m-6 -4l6 4l-6 4`;
   }
   const corners = tasks.map(({ id }) => cornerOf(id));
   const width = Math.max(...corners.map(({ x }) => x)) + box.width;

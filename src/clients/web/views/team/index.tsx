@@ -33,7 +33,6 @@ const Users = () => (
     <Table
       list={useLiveList(readUsers, ["user", "token", "time"])}
       keyOf={({ name }) => name}
-      wide="Scope"
       empty="No users."
       columns={{
         User: ({ name }) => <strong>{name}</strong>,
@@ -52,7 +51,6 @@ const Invites = () => (
     <Table
       list={useLiveList(readInvites, ["user", "token", "time"])}
       keyOf={({ id }) => id}
-      wide="Invited by"
       empty="No invite is waiting to be used."
       columns={{
         For: ({ user }) => <strong>{user}</strong>,
