@@ -423,12 +423,13 @@ function checked({ url, token: token2 }) {
     throw new CallError({ code: "validation_error", message: error.message }, { cause: error });
   }
 }
-function connect(login, timeLeft) {
+function connect(login, timeLeft2) {
   return async (name, input) => {
     const { url, token: token2 } = checked(login);
-    const signal = AbortSignal.timeout(Math.ceil(timeLeft()));
+    const signal = AbortSignal.timeout(Math.ceil(timeLeft2()));
     return createClient({ url, token: token2, post: nodePost }).call(name, input, { signal }).catch((error) => {
-      throw signal.aborted ? unreachable(url) : error;
+      if (!signal.aborted) throw error;
+      throw new CallError({ code: "unavailable", message: `No broker answered at ${url} in time.` });
     });
   };
 }
@@ -437,31 +438,7 @@ var init_broker = __esm({
     "use strict";
     init_base_url();
     init_node_post();
-    init_call_error();
     init_sdk();
-  }
-});
-
-// src/clients/hooks/git.ts
-function checkoutOf(path) {
-  if ((0, import_node_fs.existsSync)((0, import_node_path.join)(path, ".git"))) return path;
-  return (0, import_node_path.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path.dirname)(path));
-}
-async function repoOf(checkout, timeout = 300) {
-  if (!checkout) return void 0;
-  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
-  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
-    encoding: "utf8",
-    timeout
-  });
-  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
-}
-var import_node_fs, import_node_path;
-var init_git = __esm({
-  "src/clients/hooks/git.ts"() {
-    "use strict";
-    import_node_fs = require("node:fs");
-    import_node_path = require("node:path");
   }
 });
 
@@ -477,13 +454,39 @@ function isRunning(pid) {
     return error.code === "EPERM";
   }
 }
-var callerOf, windowPid, windowFolder;
+var callerOf, windowPid, windowFolder, hookTimeout, timeLeft;
 var init_hook = __esm({
   "src/clients/hooks/hook.ts"() {
     "use strict";
     callerOf = ({ session_id, agent_id }) => ({ session: session_id, sub: agent_id });
     windowPid = Number(process.env.CLAUDE_PID) || process.ppid;
     windowFolder = (input) => process.env.CLAUDE_PROJECT_DIR || input.cwd;
+    hookTimeout = Math.min(Math.max(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 100), 4500);
+    timeLeft = () => Math.max(hookTimeout - process.uptime() * 1e3, 100);
+  }
+});
+
+// src/clients/hooks/git.ts
+function checkoutOf(path) {
+  if ((0, import_node_fs.existsSync)((0, import_node_path.join)(path, ".git"))) return path;
+  return (0, import_node_path.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path.dirname)(path));
+}
+async function repoOf(checkout, timeout = Math.ceil(hookTimeout / 2)) {
+  if (!checkout) return void 0;
+  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
+  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
+    encoding: "utf8",
+    timeout
+  });
+  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
+}
+var import_node_fs, import_node_path;
+var init_git = __esm({
+  "src/clients/hooks/git.ts"() {
+    "use strict";
+    import_node_fs = require("node:fs");
+    import_node_path = require("node:path");
+    init_hook();
   }
 });
 
@@ -499,7 +502,10 @@ function windowNote(name) {
     clear: () => (0, import_node_fs2.existsSync)(path) && (0, import_node_fs2.rmSync)(path, { force: true })
   };
 }
-var import_node_fs2, import_node_path2, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure;
+function forgetWindow() {
+  for (const note of [currentDoorbell, knownFailure, briefingOwed]) note.clear();
+}
+var import_node_fs2, import_node_path2, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure, briefingOwed;
 var init_files = __esm({
   "src/clients/hooks/files.ts"() {
     "use strict";
@@ -512,6 +518,7 @@ var init_files = __esm({
     currentDoorbell = windowNote("doorbell");
     isCurrentDoorbell = () => currentDoorbell.read() === String(process.pid);
     knownFailure = windowNote("failure");
+    briefingOwed = windowNote("briefing");
   }
 });
 
@@ -574,6 +581,14 @@ async function openWindow(input, broker) {
     throw new CallError({ code: error.code, message: error.message.replace(/^.*"name"/, "BROKER_AGENT") });
   });
 }
+async function brief(input, broker) {
+  const opened = await openWindow(input, broker).catch((error) => {
+    briefingOwed.write("");
+    throw error;
+  });
+  briefingOwed.clear();
+  return briefing(opened);
+}
 var import_node_os, sessionStart, sessionEnd, subagentStop;
 var init_session = __esm({
   "src/clients/hooks/session.ts"() {
@@ -589,13 +604,11 @@ var init_session = __esm({
     sessionStart = async (input, broker) => {
       const login = JSON.stringify(configuredLogin());
       if (readIfPresent(loginFile()) !== login) writePrivateFile(loginFile(), login);
-      return tellModel(input, briefing(await openWindow(input, broker)));
+      return tellModel(input, await brief(input, broker));
     };
     sessionEnd = async (input, broker) => {
       if (input.reason === "clear" || input.reason === "resume") return {};
-      currentDoorbell.clear();
-      knownFailure.clear();
-      await broker("close_window", { session: input.session_id }).catch(() => {
+      await broker("close_window", { session: input.session_id }).then(forgetWindow, () => {
       });
       return {};
     };
@@ -683,7 +696,7 @@ var init_commands = __esm({
     init_broker();
     init_files();
     init_wording();
-    reconfigure = "Run /plugin, choose broker, and configure its options; then restart Claude Code.";
+    reconfigure = 'Run "agent-broker connect claude" in a terminal, or /plugin configure broker@agent-broker here; then restart Claude Code.';
     fixes = {
       unavailable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,
       unauthorized: `Get a token from the broker's admin ("agent-broker token create"). ${reconfigure}`,
@@ -749,8 +762,7 @@ async function watchWindow({ session_id: session }, broker) {
     if (!isRunning(windowPid)) {
       await broker("close_window", { session, died: true }).catch(() => {
       });
-      knownFailure.clear();
-      return currentDoorbell.clear();
+      return forgetWindow();
     }
     const now = readActivity();
     const since = now.statusUpdatedAt;
@@ -865,6 +877,7 @@ async function beforeBrokerTool(input) {
 
 // src/clients/hooks/run-hook.ts
 init_files();
+init_hook();
 
 // src/clients/hooks/reservations.ts
 var import_node_path3 = require("node:path");
@@ -898,7 +911,9 @@ var beforeEdit = async (input, broker) => {
 init_session();
 
 // src/clients/hooks/turn.ts
+init_files();
 init_hook();
+init_session();
 init_wording();
 async function report(input, broker, event) {
   const { mail, person_mail } = await broker("report_window", { ...callerOf(input), event });
@@ -907,8 +922,9 @@ async function report(input, broker, event) {
 var promptSubmitted = async (input, broker) => {
   const { prompt = "" } = input;
   const event = prompt.startsWith(prefix) ? "woken" : prompt.startsWith("<task-notification>") ? "working" : "prompt";
+  const briefing2 = briefingOwed.read() === void 0 ? void 0 : await brief(input, broker);
   const { mention, systemMessage } = await report(input, broker, event);
-  return { ...tellModel(input, mention), systemMessage };
+  return { ...tellModel(input, briefing2, mention), systemMessage };
 };
 var toolUsed = async (input, broker) => {
   const [{ mention, systemMessage }, warning] = await Promise.all([
@@ -941,10 +957,9 @@ var hooks = {
   Stop: stopping,
   StopFailure: statusChanged("interrupted")
 };
-var deadline = Math.min(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 4500);
 async function runHook(input) {
   if (input.hook_event_name === "PreToolUse" && input.tool_name?.startsWith(toolPrefix)) return beforeBrokerTool(input);
-  const call = connect(configuredLogin(), () => Math.max(deadline - process.uptime() * 1e3, 100));
+  const call = connect(configuredLogin(), timeLeft);
   const broker = async (name, args) => {
     const result = await call(name, args);
     if (name === "open_window" || knownFailure.read() === "outage") knownFailure.clear();

@@ -59,7 +59,7 @@ test("a window keeps its agent through /clear, /compact and a resume, and leaves
   await window.type("who 1");
   await window.shows("still backend 1");
   await window.exit();
-  expect((await alice.call("list_peers")).peers).toMatchObject([{ name: "ci" }]);
+  await eventually(() => alice.call("list_peers")).toMatchObject({ peers: [{ name: "ci" }] });
 
   await (await alice.open("backend", { args: ["--continue"] })).type("who 2");
   await model.said("still backend 2");
@@ -82,7 +82,7 @@ test("claude -p works as an agent and still exits, with the address pasted as th
   const alice = await member("alice", `${broker.url}/mcp`);
   expect((await alice.machine.run("claude", ["-p", "report"])).stdout).toBe("sent 1");
   expect((await alice.as("me").call("poll_messages")).messages).toMatchObject([{ from: "alice-shop" }]);
-  expect(await peer(alice, "alice-shop")).toMatchObject({ left: true });
+  await eventually(() => peer(alice, "alice-shop")).toMatchObject({ left: true });
 });
 
 test("spawning asks for permission, and a window that was interrupted there is woken again", async () => {
@@ -129,6 +129,20 @@ test("the model knows who has reserved a file, and why, before it decides to edi
   await (await broker.admin.agent("bob-dev")).call("reserve_files", { paths: ["api.ts"], reason: "new routes" });
   const { stdout } = await alice.machine.run("claude", ["-p", "edit it", "--permission-mode", "acceptEdits"]);
   expect([stdout, readFileSync(file_path, "utf8")]).toEqual(["left it alone", "old"]);
+});
+
+test("mail reaches a busy window after its next tool call, and keeps a headless run from stopping", async () => {
+  let ci;
+  const { broker, member } = await startTeam(async function* ({ prompt, results, body }) {
+    if (wokenAs(prompt)) return `stayed for ${(yield use("poll_messages")).messages.map(({ content }) => content)}`;
+    if (results.length === 0) await ci.call("send_message", { to: "all", content: "news" });
+    yield call("Bash", { command: "echo working" });
+    if (!body.includes("1 new message for alice-shop from ci")) return "never told";
+    await ci.call("send_message", { to: "alice-shop", content: "one more thing" });
+  });
+  ci = await broker.admin.agent("ci");
+  const { stdout } = await (await member("alice")).machine.run("claude", ["-p", "work"]);
+  expect(stdout).toBe("stayed for news,one more thing");
 });
 
 test("a peer's text reaches the model only as a tool result, with its sender and owner", async () => {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { generatedFiles } from "../../scripts/build-plugin.ts";
+import { version } from "../../src/core/version.ts";
 import { useBroker } from "../support/harness.ts";
 import { createDesk, eventually, peer } from "./desk.ts";
 
@@ -22,6 +23,8 @@ async function setUp(env = {}) {
 test("the plugin's generated files are current (npm run build:plugin)", async () => {
   for (const [path, text] of Object.entries(await generatedFiles()))
     expect(readFileSync(path, "utf8"), path).toBe(text);
+  // Claude Code updates a plugin that it fetched only when this changes.
+  expect(JSON.parse(readFileSync("plugin/.claude-plugin/plugin.json", "utf8"))).toMatchObject({ version });
 });
 
 test("the start hook registers the window with its repo, but not the password in the remote", async () => {
@@ -31,6 +34,10 @@ test("the start hook registers the window with its repo, but not the password in
   expect(await window.context("SessionStart")).toContain('"alice-shop"');
   expect(await peer(alice, "alice-shop")).toMatchObject({ repo: "https://example.com/acme/shop.git", online: true });
   expect(statSync(join(desk.data, "login.json")).mode & 0o777).toBe(0o600);
+
+  const register = { tool_name: "mcp__plugin_broker_broker__register", tool_input: { name: "backend" } };
+  const { updatedInput } = (await window.hook("PreToolUse", register)).hookSpecificOutput;
+  expect(updatedInput).toMatchObject({ name: "backend", repo: "https://example.com/acme/shop.git" });
 });
 
 test("after a clear the model is told its name, tasks, reservations and unread count", async () => {
@@ -92,8 +99,11 @@ test("without a socket, hooks keep the status true and mention mail once each", 
 
 test("reading or editing a file that another agent reserved says who and why", async () => {
   const { alice, bob, desk, window } = await setUp();
+  await execa("git", ["init", desk.folder]);
+  await execa("git", ["-C", desk.folder, "remote", "add", "origin", "git@example.com:acme/shop.git"]);
   await window.hook("SessionStart");
-  await bob.call("reserve_files", { paths: ["src/api/"], reason: "new routes" });
+  await bob.call("reserve_files", { paths: ["src/api/"], reason: "new routes", repo: "https://example.com/acme/shop" });
+  await bob.call("reserve_files", { paths: ["README.md"], repo: "https://example.com/acme/blog" });
   await alice.as("alice-shop").call("reserve_files", { paths: ["docs"] });
   const touching = (path: string, tool_name = "Edit") => ({
     tool_name,
@@ -102,7 +112,7 @@ test("reading or editing a file that another agent reserved says who and why", a
   const warning = /bob-dev \(their reason: "new routes"\)/;
   expect(await window.context("PostToolUse", touching("src/api/user.ts", "Read"))).toMatch(warning);
   expect(await window.context("PreToolUse", touching("src/api/[id].ts"))).toMatch(warning);
-  for (const path of ["docs/a.md", "src/[id].ts", "../src/api/user.ts"]) {
+  for (const path of ["docs/a.md", "README.md", "src/[id].ts", "../src/api/user.ts"]) {
     expect(await window.hook("PreToolUse", touching(path)), path).toEqual({});
   }
 });
@@ -120,6 +130,13 @@ test("a wrong token or a broker that never answers blocks nothing, and the perso
     expect(await window.hook("SessionStart")).toEqual({ systemMessage: expect.stringMatching(cause) });
     expect(await window.hook("Stop")).toEqual({});
   }
+});
+
+test("a window that started while the broker was away is briefed at its next prompt, once", async () => {
+  const { window } = await setUp();
+  await broker.restart(0, { meanwhile: () => window.hook("SessionStart", { source: "startup" }) });
+  expect(await window.context("UserPromptSubmit")).toContain('registered as "alice-shop"');
+  expect(await window.hook("UserPromptSubmit")).toEqual({});
 });
 
 test("in a spawned run the plugin does nothing", async () => {

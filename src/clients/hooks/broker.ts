@@ -1,7 +1,6 @@
 import { baseUrl } from "../base-url.ts";
 import type { Login } from "../login.ts";
 import { nodePost } from "../node-post.ts";
-import { unreachable } from "../sdk/call-error.ts";
 import { type Arguments, CallError, createClient, type OperationName } from "../sdk/index.ts";
 
 export function configuredLogin(): Login {
@@ -27,7 +26,8 @@ export function connect(login: Login, timeLeft: () => number) {
     return createClient({ url, token, post: nodePost })
       .call(name, input, { signal })
       .catch((error) => {
-        throw signal.aborted ? unreachable(url) : error;
+        if (!signal.aborted) throw error;
+        throw new CallError({ code: "unavailable", message: `No broker answered at ${url} in time.` });
       });
   };
 }

@@ -10,7 +10,8 @@ import { counted, quoted } from "./wording.ts";
 // What a command prints becomes part of a prompt, so it holds names and counts, and no text that a peer wrote.
 type Command = (broker: Broker, argument: string) => Promise<string[]>;
 
-const reconfigure = "Run /plugin, choose broker, and configure its options; then restart Claude Code.";
+const reconfigure =
+  'Run "agent-broker connect claude" in a terminal, or /plugin configure broker@agent-broker here; then restart Claude Code.';
 
 const fixes: Partial<Record<CallError["code"], string>> = {
   unavailable: `Start the broker ("agent-broker serve"), then reconnect it in /mcp. If the address is wrong: ${reconfigure}`,

@@ -29,3 +29,10 @@ export const isCurrentDoorbell = () => currentDoorbell.read() === String(process
 
 /** The kind of failure that the person has already been told of. */
 export const knownFailure = windowNote("failure");
+
+/** Present while the start hook's briefing has not reached the model. */
+export const briefingOwed = windowNote("briefing");
+
+export function forgetWindow() {
+  for (const note of [currentDoorbell, knownFailure, briefingOwed]) note.clear();
+}

@@ -50,3 +50,8 @@ export function isRunning(pid: number) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
+
+/** By default a hook has ended within a second, whatever happens. Claude Code would end it after five. */
+export const hookTimeout = Math.min(Math.max(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 100), 4500);
+
+export const timeLeft = () => Math.max(hookTimeout - process.uptime() * 1000, 100);

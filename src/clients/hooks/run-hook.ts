@@ -2,7 +2,7 @@ import { CallError, isPassing } from "../sdk/call-error.ts";
 import { configuredLogin, connect } from "./broker.ts";
 import { beforeBrokerTool, toolPrefix } from "./broker-tool.ts";
 import { knownFailure } from "./files.ts";
-import type { Hook, HookInput, HookOutput } from "./hook.ts";
+import { type Hook, type HookInput, type HookOutput, timeLeft } from "./hook.ts";
 import { beforeEdit } from "./reservations.ts";
 import { sessionEnd, sessionStart, subagentStop } from "./session.ts";
 import { promptSubmitted, statusChanged, stopping, toolUsed } from "./turn.ts";
@@ -21,13 +21,10 @@ const hooks: Record<string, Hook> = {
   StopFailure: statusChanged("interrupted"),
 };
 
-/** Counted from the start of the process, so that by default a hook has ended within a second whatever happens. */
-const deadline = Math.min(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 4500);
-
 export async function runHook(input: HookInput): Promise<HookOutput> {
   if (input.hook_event_name === "PreToolUse" && input.tool_name?.startsWith(toolPrefix)) return beforeBrokerTool(input);
 
-  const call = connect(configuredLogin(), () => Math.max(deadline - process.uptime() * 1000, 100));
+  const call = connect(configuredLogin(), timeLeft);
   const broker: typeof call = async (name, args) => {
     const result = await call(name, args);
     // Any answer ends an outage, and the next one is news again. A refusal stands until the window has its agent.

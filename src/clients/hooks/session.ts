@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { writePrivateFile } from "../../core/private-file.ts";
 import { CallError } from "../sdk/call-error.ts";
 import { type Broker, configuredLogin } from "./broker.ts";
-import { currentDoorbell, knownFailure, loginFile, readIfPresent } from "./files.ts";
+import { briefingOwed, forgetWindow, loginFile, readIfPresent } from "./files.ts";
 import { checkoutOf, repoOf } from "./git.ts";
 import { callerOf, type Hook, type HookInput, isRunning, tellModel, windowFolder, windowPid } from "./hook.ts";
 import { briefing } from "./wording.ts";
@@ -27,19 +27,27 @@ export async function openWindow(input: HookInput, broker: Broker) {
   });
 }
 
+/** Opens the window, and gives the lines that tell the model who it is. If that fails, the next prompt tries again. */
+export async function brief(input: HookInput, broker: Broker) {
+  const opened = await openWindow(input, broker).catch((error) => {
+    briefingOwed.write("");
+    throw error;
+  });
+  briefingOwed.clear();
+  return briefing(opened);
+}
+
 export const sessionStart: Hook = async (input, broker) => {
   const login = JSON.stringify(configuredLogin());
   if (readIfPresent(loginFile()) !== login) writePrivateFile(loginFile(), login);
-  return tellModel(input, briefing(await openWindow(input, broker)));
+  return tellModel(input, await brief(input, broker));
 };
 
 export const sessionEnd: Hook = async (input, broker) => {
   // The window lives on under a new session, whose start hook takes the agent along.
   if (input.reason === "clear" || input.reason === "resume") return {};
-  currentDoorbell.clear();
-  knownFailure.clear();
-  // Nobody is left to tell of a failure, and an agent that stays silent leaves in the end.
-  await broker("close_window", { session: input.session_id }).catch(() => {});
+  // If this fails, or Claude Code cuts it short, the doorbell lives on to report the end.
+  await broker("close_window", { session: input.session_id }).then(forgetWindow, () => {});
   return {};
 };
 

@@ -1,7 +1,9 @@
 import type { Arguments } from "../sdk/types.ts";
 import type { Broker } from "./broker.ts";
+import { briefingOwed } from "./files.ts";
 import { callerOf, type Hook, type HookInput, tellModel } from "./hook.ts";
 import { reservationWarning } from "./reservations.ts";
+import { brief } from "./session.ts";
 import { mailForAgent, mailForPerson, prefix } from "./wording.ts";
 
 /** Tells the broker what the window is doing, and learns of mail that has not been mentioned yet. */
@@ -14,8 +16,9 @@ export const promptSubmitted: Hook = async (input, broker) => {
   // The doorbell and finished background work arrive as prompts too, and must not pass for a person.
   const { prompt = "" } = input;
   const event = prompt.startsWith(prefix) ? "woken" : prompt.startsWith("<task-notification>") ? "working" : "prompt";
+  const briefing = briefingOwed.read() === undefined ? undefined : await brief(input, broker);
   const { mention, systemMessage } = await report(input, broker, event);
-  return { ...tellModel(input, mention), systemMessage };
+  return { ...tellModel(input, briefing, mention), systemMessage };
 };
 
 export const toolUsed: Hook = async (input, broker) => {

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Broker } from "./broker.ts";
-import { currentDoorbell, isCurrentDoorbell, knownFailure, readIfPresent } from "./files.ts";
+import { forgetWindow, isCurrentDoorbell, knownFailure, readIfPresent } from "./files.ts";
 import { type HookInput, isRunning, windowPid } from "./hook.ts";
 
 /** Claude Code's own record of the window. */
@@ -33,8 +33,7 @@ export async function watchWindow({ session_id: session }: HookInput, broker: Br
   for (; isCurrentDoorbell(); await sleep(500)) {
     if (!isRunning(windowPid)) {
       await broker("close_window", { session, died: true }).catch(() => {});
-      knownFailure.clear();
-      return currentDoorbell.clear();
+      return forgetWindow();
     }
     const now = readActivity();
     const since = now.statusUpdatedAt;
