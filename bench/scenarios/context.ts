@@ -1,3 +1,9 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join as joinPath } from "node:path";
+import { runRunner } from "../../src/clients/runner/index.ts";
+import { instructions } from "../../src/routes/mcp/instructions.ts";
+import { tools } from "../../src/routes/mcp/tool-list.ts";
 import { type BenchBroker, startBroker } from "../harness/broker.ts";
 import type { Stage } from "../harness/stage.ts";
 
@@ -10,7 +16,7 @@ type Window = Awaited<ReturnType<Join>>;
 const words = "x".repeat(200);
 
 async function readMail(window: Window) {
-  const { messages } = await window("poll_messages");
+  const { messages } = await window("poll_messages", { wait: 30 });
   await window("ack_message", { message_id: messages.map(({ id }) => id) });
 }
 
@@ -61,6 +67,13 @@ const journeys: Record<string, (join: Join) => Promise<unknown>> = {
   },
   "Three reviews and their summary": (join) => review(join, 0),
   "The same, with one retry": (join) => review(join, 1),
+  async "Spawn a reviewer, and a tester that crashes"(join) {
+    const lead = await join("lead");
+    for (const profile of ["reviewer", "tester"]) {
+      await lead("spawn_agent", { profile, task: words });
+      await readMail(lead);
+    }
+  },
   async "Spec, build, fix and accept"(join) {
     const windows = { planner: await join("planner"), dev: await join("dev") };
     const manager = await join("manager");
@@ -74,9 +87,30 @@ const journeys: Record<string, (join: Join) => Promise<unknown>> = {
   },
 };
 
-async function count(broker: BenchBroker, workspace: string, journey: (join: Join) => Promise<unknown>) {
+async function startRunner(stage: Stage, login: { url: string; token: string }) {
+  const folder = mkdtempSync(joinPath(tmpdir(), "bench-context-"));
+  const profilesPath = joinPath(folder, "profiles.yml");
+  const profiles = {
+    reviewer: { client: "command", command: ["cat"] },
+    tester: { client: "command", command: ["false"] },
+  };
+  writeFileSync(profilesPath, JSON.stringify({ profiles }));
+  const stopping = new AbortController();
+  await new Promise<unknown>((onConnected, reject) => {
+    const settings = { login, profilesPath, folder, stateRoot: folder, env: { PATH: process.env.PATH }, log() {} };
+    const ended = runRunner({ ...settings, signal: stopping.signal, onConnected: () => onConnected(0) }).catch(reject);
+    stage.defer(async () => {
+      stopping.abort();
+      await ended;
+      rmSync(folder, { recursive: true });
+    });
+  });
+}
+
+async function count(stage: Stage, broker: BenchBroker, workspace: string, journey: (join: Join) => Promise<unknown>) {
   const admin = await broker.connect(broker.adminToken, "rest");
   const { token } = await admin.call<{ token: string }>("create_workspace", { name: workspace });
+  await startRunner(stage, { url: broker.url, token });
   const client = await broker.connect(token, "mcp-2026");
   const cost = { calls: 0, "bytes written": 0, "bytes read": 0 };
   await journey(async (name, role) => {
@@ -98,8 +132,17 @@ export default async function context(stage: Stage) {
   const broker = await startBroker(stage);
   const costs: Record<string, object> = {};
   for (const [index, [name, journey]] of Object.entries(journeys).entries()) {
-    costs[name] = await count(broker, `journey-${index}`, journey);
+    costs[name] = await count(stage, broker, `journey-${index}`, journey);
   }
   console.log(`\nContext that a journey costs, with ${words.length} bytes in each message, description and result`);
   console.table(costs);
+
+  const bytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+  const always = tools.filter((tool) => tool._meta?.["anthropic/alwaysLoad"]);
+  console.log("Bytes that each conversation carries besides");
+  console.table({
+    instructions: bytes(instructions),
+    [`the ${always.length} tools that Claude Code always loads`]: bytes(always),
+    [`all ${tools.length} tools, in other clients`]: bytes(tools),
+  });
 }

@@ -1,5 +1,7 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startBroker } from "../harness/broker.ts";
@@ -17,7 +19,6 @@ export default async function hooks(stage: Stage) {
   const env = {
     PATH: process.env.PATH,
     CLAUDE_PLUGIN_DATA: join(folder, "data"),
-    CLAUDE_PLUGIN_OPTION_URL: broker.url,
     CLAUDE_PLUGIN_OPTION_TOKEN: broker.adminToken,
   };
 
@@ -35,19 +36,24 @@ export default async function hooks(stage: Stage) {
     SessionEnd: { reason: "other" },
   };
 
-  function time(args: string[], input: object) {
+  function time(args: string[], input: object, url = broker.url) {
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { env, input: JSON.stringify(input) });
-    if (status !== 0 || stdout.includes("systemMessage")) throw new Error(`A hook failed: ${stdout}${stderr}`);
+    const options = { env: { ...env, CLAUDE_PLUGIN_OPTION_URL: url }, input: JSON.stringify(input) };
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
+    const complained = url === broker.url && stdout.includes("systemMessage");
+    if (status !== 0 || complained) throw new Error(`A hook failed: ${stdout}${stderr}`);
     return performance.now() - start;
   }
 
+  const timeHooks = (session_id: string, url?: string) =>
+    Object.entries(events).map(([name, fields]) => {
+      const input = { hook_event_name: name.split(" ")[0], session_id, cwd: folder, ...fields };
+      return time(["plugin/dist/broker.cjs", "hook"], input, url);
+    });
+
   const rounds = Array.from({ length: stage.quick ? 9 : 101 }, (_, round) => ({
     empty: time([join(folder, "empty.cjs")], {}),
-    hooks: Object.entries(events).map(([name, fields]) => {
-      const input = { hook_event_name: name.split(" ")[0], session_id: `session-${round}`, cwd: folder, ...fields };
-      return time(["plugin/dist/broker.cjs", "hook"], input);
-    }),
+    hooks: timeHooks(`session-${round}`),
   }));
 
   const median = (pick: (round: (typeof rounds)[number]) => number) => percentile(rounds.map(pick), 0.5);
@@ -56,4 +62,10 @@ export default async function hooks(stage: Stage) {
   for (const [index, name] of Object.keys(events).entries()) {
     printTarget(name, median((round) => round.hooks[index] ?? Number.NaN) / empty, { atMost: 1.5 });
   }
+
+  const silent = createServer((socket) => socket.unref().on("error", () => {})).listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  stage.defer(() => silent.close());
+  const waited = timeHooks("unanswered", `http://127.0.0.1:${(silent.address() as AddressInfo).port}`);
+  printTarget("slowest hook when the broker never answers, ms", Math.max(...waited), { atMost: 1000 });
 }
