@@ -1,6 +1,6 @@
 import { inputSchema } from "../../src/dispatch/input-schema.ts";
 
-function candidates(property, words: string[]): unknown[] {
+export function candidates(property, words: string[]): unknown[] {
   if (property.enum) return property.enum;
   if (property.type === "array") return [...candidates(property.items ?? {}, words).map((item) => [item]), []];
   if (property.type === "integer" || property.type === "number") return [1, 2, 3];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { brokerBehindProxy, soon, startWebhook } from "../hosting/faulty.ts";
+import { HOUR } from "../support/harness.ts";
 
 test("two instances tell the webhook of an outage once as it happens, and store it once when it is over", async () => {
   const hook = await startWebhook();
@@ -35,3 +36,31 @@ test("without its listener an instance still ends waits, and one alert says so",
   await broker.advance(6000);
   expect((await broker.admin.call("list_alerts")).alerts).toMatchObject([{ kind: "listener_down" }]);
 });
+
+test.each(["cut", "stall"])(
+  "a %s longer than BROKER_STALE_AFTER releases only a silent agent's task",
+  async (fault) => {
+    const { broker, proxy } = await brokerBehindProxy({ instances: 2 });
+    const [live, gone] = [await broker.admin.agent("live"), await broker.admin.agent("gone")];
+    for (const agent of [live, gone]) {
+      await agent.call("create_task", { title: agent.name });
+      await agent.call("claim_task");
+    }
+    const isOpen = () => broker.servers.map((server) => server.broker.db.breaker.open);
+    const statuses = async () => (await broker.admin.call("list_tasks")).tasks.map(({ status }) => status);
+
+    proxy[fault](undefined, { lasting: true });
+    await soon(isOpen).toEqual([true, true]);
+    broker.skip(2 * HOUR);
+    expect((await live.fail("heartbeat")).code).toBe("unavailable");
+    proxy.heal();
+    await soon(isOpen).toEqual([false, false]);
+    await broker.advance(0);
+    expect(await statuses()).toEqual(["in_progress", "in_progress"]);
+
+    await broker.advance(HOUR / 2);
+    await live.call("heartbeat");
+    await broker.advance(HOUR * 0.6);
+    expect(await statuses()).toEqual(["in_progress", "pending"]);
+  },
+);
