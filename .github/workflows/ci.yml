@@ -16,15 +16,13 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        node: [20, 24]
     container:
-      image: node:${{ matrix.node }}-bookworm
+      image: node:20-bookworm
       # The tests kill processes and expect them to be reaped.
       options: --init
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # For the second run of the tests, on Node 24 and the newest Postgres.
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

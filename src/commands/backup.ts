@@ -19,7 +19,7 @@ export async function backup(file: string) {
     await (await open(draft, "wx", 0o600)).close();
     await runTool("pg_dump", major, ["--format=custom", "--file", draft], url);
     await rename(draft, file);
-    console.log(`Backed up to ${file}. It holds every message, so keep it private.`);
+    console.log(`Backed up to ${file}. It holds every message and the key that signs tokens, so keep it private.`);
   } catch (error) {
     const { syscall, code } = error as NodeJS.ErrnoException;
     throw syscall === "open" || syscall === "rename" ? new StartupError(`Cannot write ${file} (${code}).`) : error;

@@ -19,6 +19,7 @@ export const limits = {
   /** For a search of history, or a reset. */
   longQuerySeconds: 120,
   nesting: 32,
+  sessionId: 200,
   metadata: 4000,
   /** A result, as JSON. */
   result: 40_000,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BrokerError } from "../core/errors.ts";
+import { limits } from "../core/limits.ts";
 import { identify, notRegistered } from "../features/agents/identify.ts";
 import { markSeen } from "../features/agents/last-seen.ts";
 import { callerSession } from "../features/agents/sessions.ts";
@@ -7,7 +8,7 @@ import type { Broker } from "../features/broker.ts";
 import type { Access, Agent, Identity, Principal } from "../features/operation.ts";
 import { coerce, isRecord } from "./coerce.ts";
 
-const sessionPart = z.string().min(1).max(200);
+const sessionPart = z.string().min(1).max(limits.sessionId);
 const callerArgument = z.object({ session: sessionPart, sub: sessionPart.or(z.literal("")).nullish() });
 
 /** What the transport knows of the caller. */
