@@ -46,7 +46,7 @@ async function timeCommands(stage: Stage, size: "small" | "large") {
       "inbox --ack",
       "status",
       "tasks",
-      "call whoami",
+      "call list_messages",
       "token list",
       "guard check",
       "open",

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { nextNotice, runsOf, sleeper, startRunner, until, team as withRunner } from "../runner/harness.ts";
 import { openEvents } from "../support/events.ts";
 import { DAY, useBroker } from "../support/harness.ts";
 
@@ -73,6 +74,23 @@ test("removing a user ends their access, frees their work and names, and passes 
   await (await namesake.agent("builder")).call("reserve_files", { paths: ["src"] });
   expect((await namesake.as("me").call("poll_messages")).messages).toEqual([]);
   expect((await namesake.call("list_messages")).messages).toEqual([]);
+});
+
+test("removing a user releases their tasks, ends their runner, and stops what they spawned elsewhere", async () => {
+  const { admin, alice, bob, lead, spawn } = await withRunner(broker, { hers: sleeper({ allow: ["bob"] }) });
+  const runner = await startRunner(broker.url, bob, { his: sleeper({ allow: ["alice"] }) });
+  await spawn("his");
+  const builder = await bob.agent("builder");
+  await builder.call("spawn_agent", { profile: "hers", task: "go" });
+  for (const holder of [builder, bob.as("me")]) {
+    await holder.call("claim_task", { task_id: (await lead.call("create_task", { title: "Work" })).task.id });
+  }
+
+  expect((await admin.call("remove_user", { user: "bob" })).released_tasks.sort()).toEqual([1, 2]);
+  expect((await lead.call("list_tasks")).counts).toMatchObject({ pending: 2, in_progress: 0 });
+  expect(await nextNotice(lead)).toContain("user was removed");
+  await expect(runner.ended).rejects.toThrow();
+  await until(async () => (await runsOf(alice)).map(({ status }) => status).sort()).toEqual(["lost", "stopped"]);
 });
 
 test("a workspace keeps an admin", async () => {

@@ -51,6 +51,19 @@ test("a commit stops on another user's reservation only, and the existing hook s
   expect((await me.git("commit", "-m", "Move")).stderr).toContain("src/caf é.ts");
 });
 
+test("what a merge brings in unchanged is not held against it", async () => {
+  const me = await atWork();
+  await me.commit("first");
+  await me.git("switch", "-c", "theirs");
+  await me.commit("src/a.ts");
+  await me.git("switch", "-");
+  await me.git("merge", "--no-ff", "--no-commit", "theirs");
+  await me.ok(["guard", "check"]);
+  me.write("src/a.ts", "changed");
+  await me.git("add", "src");
+  expect(await me.fails(["guard", "check"])).toContain("src/a.ts");
+});
+
 test("a linked hook is kept unchanged, and can still refuse", async () => {
   const me = await atWork();
   const script = "#!/usr/bin/env node\nconsole.error('theirs says no'); process.exit(1);\n";
