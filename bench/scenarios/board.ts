@@ -45,36 +45,37 @@ async function boardOf(stage: Stage, tasks: number) {
   return { cycle, reads, analyze: () => sql`vacuum analyze` };
 }
 
+type Board = Awaited<ReturnType<typeof boardOf>>;
+
+/** The boards take turns, so that a slow spell of the machine falls on all alike. The first half warms up. */
+async function medians(boards: Board[], rounds: number, measure: (board: Board) => Promise<number>) {
+  const times = boards.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [n, board] of boards.entries()) times[n]?.push(await measure(board));
+  }
+  const [tiny = 0, small = 0, large = 0] = times.map((all) => +median(all.slice(rounds / 2)).toFixed(2));
+  return { "100 tasks": tiny, "1,000 tasks": small, "100,000 tasks": large };
+}
+
 export default async function board(stage: Stage) {
-  const boards = [await boardOf(stage, 1000), await boardOf(stage, 100_000)] as const;
-  const [small, large] = boards;
+  const boards = [await boardOf(stage, 100), await boardOf(stage, 1000), await boardOf(stage, 100_000)] as const;
+  const rounds = stage.quick ? 60 : 600;
 
   for (const statistics of ["stale", "fresh"]) {
     if (statistics === "fresh") await Promise.all(boards.map(({ analyze }) => analyze()));
-    const rounds = stage.quick ? 100 : 1000;
-    const medians = async (onSmall: () => Promise<number>, onLarge: () => Promise<number>) => {
-      const times: [number[], number[]] = [[], []];
-      for (let round = 0; round < rounds; round++) {
-        times[0].push(await onSmall());
-        times[1].push(await onLarge());
-      }
-      return times.map((all) => median(all.slice(rounds / 2))) as [number, number];
-    };
-    const rows: Record<string, [number, number]> = { "claim and complete": await medians(small.cycle, large.cycle) };
-    for (const name of Object.keys(small.reads)) {
-      const timeOn =
-        ({ reads }: typeof small) =>
-        () =>
-          timed(reads[name] as Step);
-      rows[name] = await medians(timeOn(small), timeOn(large));
+    const cycle = await medians([...boards], rounds, (one) => one.cycle());
+    const reads: Record<string, typeof cycle> = {};
+    for (const name of Object.keys(boards[0].reads)) {
+      reads[name] = await medians([...boards], rounds, (one) => timed(one.reads[name] as Step));
     }
 
-    console.log(`\nMedian ms on boards of two sizes, with ${statistics} statistics in Postgres`);
-    const shown = Object.entries(rows).map(([name, [a, b]]) => [
-      name,
-      { "1,000": +a.toFixed(2), "100,000": +b.toFixed(2) },
-    ]);
-    console.table(Object.fromEntries(shown));
-    for (const [name, [a, b]] of Object.entries(rows)) printTarget(`${name}, large over small`, b / a, { atMost: 1.5 });
+    console.log(`\nMedian ms, with ${statistics} statistics in Postgres`);
+    console.table({ "claim and complete": cycle, ...reads });
+    printTarget("claim and complete, 100,000 over 1,000", cycle["100,000 tasks"] / cycle["1,000 tasks"], {
+      atMost: 1.5,
+    });
+    for (const [name, ms] of Object.entries(reads)) {
+      printTarget(`${name}, 100,000 over 100`, ms["100,000 tasks"] / ms["100 tasks"], { atMost: 1.5 });
+    }
   }
 }

@@ -78,3 +78,16 @@ test("completing another's task starts the count of wakes again for both, and co
   await ann.update(await lead.create(), { status: "completed" });
   expect(await reset()).toEqual(["ann", "lead"]);
 });
+
+test("an agent that finishes hears of work that became ready while it was busy, or through its own act", async () => {
+  const { lead, ann } = await team(broker);
+  const finishNext = async () =>
+    (await ann.call("update_task", { task_id: (await ann.claim()).id, status: "completed" })).hint;
+  await ann.claim(await lead.create());
+  const second = await lead.create("second", { assignee: "role:worker" });
+  await lead.create("third", { assignee: "ann", depends_on: [second] });
+  await lead.create("not hers", { assignee: "bob" });
+  expect(await ann.notices()).toEqual([]);
+  expect([await finishNext(), await finishNext()]).toEqual(saying("claim_task", "claim_task"));
+  expect(await finishNext()).toBeUndefined();
+});

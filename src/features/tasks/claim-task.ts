@@ -7,7 +7,7 @@ import type { Queries, Sql } from "../../db/pool.ts";
 import { type Agent, type Call, defineOperation } from "../operation.ts";
 import { act, type Caller, type CallersBoard } from "./act.ts";
 import { claim, requireAbleToClaim } from "./moves/claim.ts";
-import { found, heldRows, selectTask, selectTasks } from "./records.ts";
+import { found, heldRows, readyRows, selectTask, selectTasks } from "./records.ts";
 import { isHeldBy, queuesOf, shownTask, showTask, type Task } from "./task.ts";
 import { onWork } from "./waiters.ts";
 
@@ -21,10 +21,7 @@ const selectNext = (sql: Sql, agent: Agent) =>
       select * from (
         (${heldRows(sql, agent.workspaceId, agent.id)} order by id limit 1)
         union all
-        select head.* from unnest(${queuesOf(agent)}::text[]) as mine(queue), lateral (
-          select * from tasks where workspace_id = ${agent.workspaceId} and queue = mine.queue and status = 'pending'
-          order by priority, id limit 1
-        ) head
+        ${readyRows(sql, agent, 1)}
       ) candidate order by status = 'pending', priority, id limit 1`,
     { texts: true },
   );

@@ -1,6 +1,7 @@
 import { BrokerError } from "../../core/errors.ts";
 import type { Sql, Statement } from "../../db/pool.ts";
-import { agentQueue, type Task } from "./task.ts";
+import type { Agent } from "../operation.ts";
+import { agentQueue, queuesOf, type Task } from "./task.ts";
 
 // A `lateral` with `limit` or `offset 0` pins a plan to one index lookup for each id, whatever the statistics say.
 
@@ -41,3 +42,10 @@ export const selectDependents = (sql: Sql, workspace: number, id: number) =>
 
 export const heldRows = (sql: Sql, workspace: number, agentId: number) => sql`
   select * from tasks where workspace_id = ${workspace} and queue = ${agentQueue(agentId)} and status = 'in_progress'`;
+
+/** The first few pending tasks in each queue that an agent may take from. */
+export const readyRows = (sql: Sql, agent: Agent, each: number) => sql`
+  select head.* from unnest(${queuesOf(agent)}::text[]) as mine(queue), lateral (
+    select * from tasks where workspace_id = ${agent.workspaceId} and queue = mine.queue and status = 'pending'
+    order by priority, id limit ${each}
+  ) head`;

@@ -21,8 +21,19 @@ import { fail } from "./moves/fail.ts";
 import { isRepeat } from "./moves/holder.ts";
 import { release } from "./moves/release.ts";
 import { reopen } from "./moves/reopen.ts";
-import { found, selectDependents, selectTask } from "./records.ts";
-import { isHeldBy, nameIds, priority, shownTask, showTask, statusSpellings, type Task, title } from "./task.ts";
+import { found, readyRows, selectDependents, selectTask } from "./records.ts";
+import {
+  isHeldBy,
+  nameIds,
+  priority,
+  queueOf,
+  queuesOf,
+  shownTask,
+  showTask,
+  statusSpellings,
+  type Task,
+  title,
+} from "./task.ts";
 import { hasEnded } from "./transitions.ts";
 
 const input = z.object({
@@ -43,8 +54,9 @@ type Update = z.output<typeof input>;
 const finishes = ({ status }: Update) => status === "completed" || status === "failed";
 
 /** All that the update can need, asked for at once. */
-function read(sql: Sql, { agent }: Caller, { task_id, status }: Update) {
+function read(sql: Sql, { agent }: Caller, args: Update) {
   const { workspaceId } = agent;
+  const { task_id, status } = args;
   const woken = () => sql`
     select from wakes where in_a_row > 0 and agent_id = any(array[
       ${agent.id}::int, (select creator_id from tasks where workspace_id = ${workspaceId} and id = ${task_id})
@@ -53,6 +65,7 @@ function read(sql: Sql, { agent }: Caller, { task_id, status }: Update) {
     selectTask(sql, workspaceId, task_id),
     status === "completed" || status === "cancelled" ? selectDependents(sql, workspaceId, task_id) : undefined,
     status === "completed" ? woken() : undefined,
+    finishes(args) ? sql`select from (${readyRows(sql, agent, 2)}) ready where id <> ${task_id}` : undefined,
   ] as const;
 }
 
@@ -89,6 +102,14 @@ async function update(board: CallersBoard, task: Task, dependents: Task[], args:
   return [];
 }
 
+/** An agent gets no notice of its role's tasks while it holds one, so it has to hear of them as it finishes. */
+function nextStep({ actor, touched }: CallersBoard, task: Task, args: Update, othersWereReady: boolean) {
+  if (args.result && isHeldBy(task, actor)) return 'You still hold it. To finish, set status "completed".';
+  if (!finishes(args) || actor.person) return undefined;
+  const mayTake = (other: Task) => other.status === "pending" && queuesOf(actor).includes(queueOf(other));
+  return othersWereReady || [...touched.keys()].some(mayTake) ? "A task is ready for you: call claim_task." : undefined;
+}
+
 const refusalsOfLateWork: ErrorCode[] = ["not_task_holder", "task_not_claimable", "invalid_transition", "paused"];
 
 /** A refused call changes nothing, but the work that it reported is not thrown away. */
@@ -115,7 +136,7 @@ export const updateTask = defineOperation({
     return act(
       call,
       (sql) => [...read(sql, call, args)],
-      async (board, [rows, dependents = [], woken = []]) => {
+      async (board, [rows, dependents = [], woken = [], ready = []]) => {
         const { actor, tx, workspace } = board;
         const task = found(rows, args.task_id);
         if (isRepeat(task, actor, args.status)) {
@@ -125,8 +146,7 @@ export const updateTask = defineOperation({
         if (woken.length > 0 && task.creatorId !== actor.id) {
           await resetWakes(tx, workspace, inArray(agents.id, [actor.id, task.creatorId]));
         }
-        const unfinished = args.result && isHeldBy(task, actor);
-        const hint = unfinished ? 'You still hold it. To finish, set status "completed".' : undefined;
+        const hint = nextStep(board, task, args, ready.length > 0);
         return { task: showTask(task), unblocked: unlessEmpty(unblocked), hint };
       },
     ).catch((error) => keepResult(call, args, error));
