@@ -15,7 +15,6 @@ test("Claude Code, added with the line that serve prints, reaches another user w
   const admin = { url: first.url, token: readFileSync(join(env.BROKER_DATA_DIR, "admin-token"), "utf8").trim() };
   const bob = await connectMcp("2025-11-25", second.url, (await viaRest(admin, "create_token", { user: "bob" })).token);
   await bob.call("register", { name: "frontend" });
-  const waiting = bob.call("poll_messages", { wait: 50 });
 
   const { machineWith } = await withModel(function* () {
     const { as } = yield call("mcp__broker__register", { name: "backend" });
@@ -23,6 +22,7 @@ test("Claude Code, added with the line that serve prints, reaches another user w
   });
   const machine = await machineWith("claude");
   await machine.run("sh", ["-c", /^claude mcp add .*/m.exec(first.output)[0]]);
+  const waiting = bob.call("poll_messages", { wait: 50 });
   await machine.run("claude", ["-p", "tell frontend", "--allowedTools", "mcp__broker"]);
   expect((await waiting).messages).toMatchObject([{ from: "backend", owner: "admin", content: "GET /users is live" }]);
 });
