@@ -12,7 +12,7 @@ const views = {
   agents: "td",
   messages: ".message",
   "messages?channel=%23topic-1": ".message",
-  "messages?one=crew-1&other=crew-2": ".message",
+  "messages?one=crew-2&other=crew-3": ".message",
   tasks: ".task",
   "tasks?graph=1": ".task",
   "tasks?task=100": ".history",
@@ -25,6 +25,7 @@ const views = {
 /** Runs in the page: the time from the start of navigation to the frame in which nothing is still loading. */
 const whenReady = (selector: string) => `
   window.ready = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(location.hash + " never became ready")), 20000);
     (function look() {
       const failure = document.querySelector("[role=alert]");
       if (failure) reject(new Error(failure.textContent));
@@ -39,7 +40,7 @@ export default async function dashboard(stage: Stage) {
   const broker = await startRoomyBroker(stage);
   await seed(broker, sizes.large);
   const { url, adminToken } = broker;
-  const member = await createClient({ url, token: adminToken }).call("create_token", { user: "person-2" });
+  const member = await createClient({ url, token: adminToken }).call("create_token", { user: "person-3" });
   const browser = await launchChromium();
   stage.defer(() => browser.close());
 
