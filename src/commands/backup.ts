@@ -24,7 +24,7 @@ export async function backup(file: string) {
     const { syscall, code } = error as NodeJS.ErrnoException;
     throw syscall === "open" || syscall === "rename" ? new StartupError(`Cannot write ${file} (${code}).`) : error;
   } finally {
-    await rm(draft, { force: true });
+    await rm(draft).catch(() => {});
     await database.close();
   }
 }
