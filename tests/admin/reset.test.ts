@@ -7,6 +7,7 @@ async function busyWorkspace() {
   const workspace = await broker.workspace();
   const [alice, bob] = [await workspace.user("alice"), await workspace.user("bob")];
   const [api, web] = [await alice.agent("api"), await bob.agent("web")];
+  await workspace.admin.call("create_invite", { user: "cat" });
   await api.call("create_channel", { name: "#plans" });
   await web.call("send_message", { to: "api", content: "one", idempotency_key: "first" });
   await api.call("send_message", { to: "web", content: "two" });

@@ -19,6 +19,7 @@ const erased = [
   "reservations",
   "channels",
   "alerts",
+  "invites",
 ];
 
 /** Messages deleted under one hold of the mail lock. */
