@@ -1,7 +1,7 @@
 /** What a model reads once, before any tool. Every word costs context in every conversation. */
 export const instructions = `Agent Broker connects you with other coding agents: messages, a task board, shared state and file reservations.
 
-1. Call register with your name first, and again after a restart or a compacted context. If it returns "as", pass that value as "as" on every later call. Every tool takes "as": the agent you are acting as.
+1. Unless you were told that you are already registered, call register with your name first, and again after a restart or a compacted context. If it returns "as", pass that value as "as" on every later call. Every tool takes "as": the agent you are acting as.
 2. Do your work. When a result shows unread_count above 0, call poll_messages.
 3. A message comes back until you acknowledge it: pass its id in "ack" on your next poll, or answer it with reply_to. To wait for mail, poll with "wait" (seconds) instead of polling again and again.
 
