@@ -45,6 +45,7 @@ export default async function dashboard(stage: Stage) {
   stage.defer(() => browser.close());
 
   const table: Record<string, Record<string, number>> = {};
+  let slowest = 0;
   for (const [who, token] of Object.entries({ admin: adminToken, member: member.token })) {
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
     const first = await context.newPage();
@@ -53,20 +54,25 @@ export default async function dashboard(stage: Stage) {
     await first.close();
     for (const [view, selector] of Object.entries(views)) {
       const times: number[] = [];
+      const work: number[] = [];
       for (let round = 0; round < (stage.quick ? 2 : 7); round++) {
         const page = await context.newPage();
+        const devTools = await context.newCDPSession(page);
+        await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
         await page.addInitScript(whenReady(selector));
         await page.goto(`${url}/#/${view}`);
         times.push(await page.evaluate<number>("window.ready"));
+        const { metrics } = await devTools.send("Performance.getMetrics");
+        work.push(1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN));
         await page.close();
       }
-      table[view] = { ...table[view], [`${who} ms`]: Math.round(median(times)) };
+      slowest = Math.max(slowest, median(times));
+      const figures = { [`${who} ms`]: Math.round(median(times)), [`${who} page CPU ms`]: Math.round(median(work)) };
+      table[view] = { ...table[view], ...figures };
     }
   }
   console.log("\nFrom opening a tab to a view drawn with all its data, on the large workspace");
   console.table(table);
-  printTarget("median ms of the slowest view", Math.max(...Object.values(table).flatMap(Object.values)), {
-    atMost: 500,
-  });
+  printTarget("median ms of the slowest view", slowest, { atMost: 500 });
   printTarget("KB of script, gzipped", gzipSync(readFileSync("dist/web/main.js")).length / 1000, { atMost: 100 });
 }

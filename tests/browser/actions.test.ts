@@ -42,7 +42,7 @@ test("agents: what each does and holds, as it happens; the filter; pause and res
   await press(page, "1 hour");
   await sees(region(page, "Activity"), "Messages 1");
   await ben.call("unregister");
-  await sees(page, "1 of 1 online");
+  await region(page, "1 online").waitFor();
   await page.getByLabel("Include those that left").check();
   await page.getByRole("searchbox").fill("TESTER");
   await seesNo(page, "Fix the login");
@@ -179,6 +179,11 @@ test("state: values and reservations, live and by prefix", async () => {
   await ann.call("reserve_files", { paths: ["docs"], reason: "Rewriting" });
   await sees(page, "green");
   await sees(region(page, "Reserved files"), "Rewriting");
+  for (let n = 10; n < 70; n++) await ann.call("set_state", { key: `step/${n}`, value: "done" });
+  await sees(page, "step/57");
+  await seesNo(page, "step/69");
+  await press(page, "Show more");
+  await sees(page, "step/69");
   await page.getByRole("searchbox").fill("api/");
   await seesNo(page, "green");
   await sees(page, "first draft");
@@ -226,7 +231,7 @@ test("the keyboard reaches views, search and the main action; the theme is remem
   await sees(region(page, "pending"), "Plan 2 things");
   await until(() => page.evaluate(() => document.activeElement.textContent)).toBe("New task");
   await page.keyboard.press("1");
-  await sees(page, "2 of 2 online");
+  await sees(page, /^ann$/);
   await page.keyboard.type("/ben");
   await seesNo(page, /^ann$/);
 

@@ -98,3 +98,15 @@ test("a column pages back from its newest task, and the graph holds only tasks t
   });
   expect(more).toBe(false);
 });
+
+test("agents are found by any text, those online first and those that left last", async () => {
+  const { alice, amy, ben } = await team();
+  await amy.call("unregister");
+  broker.skip(10 * MINUTE);
+  await ben.call("heartbeat", { note: "100% Done" });
+  const names = async (args) => (await alice.call("find_agents", args)).peers.map(({ name }) => name);
+  expect(await names({})).toEqual(["ben", "Ann"]);
+  expect(await names({ include_left: true, offset: 1 })).toEqual(["Ann", "amy"]);
+  expect(await names({ search: "% done" })).toEqual(["ben"]);
+  expect(await names({ search: "ALICE" })).toEqual(["Ann"]);
+});

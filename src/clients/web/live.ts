@@ -75,7 +75,7 @@ export function useLive<T>(load: () => Promise<T>, causes: Cause[], subject = ""
 /** Gives one page, and where the next begins if there is one. */
 export type PageReader<Item, Cursor> = (from?: Cursor) => Promise<{ items: Item[]; next?: Cursor | undefined | false }>;
 
-export async function readPages<Item, Cursor>(read: PageReader<Item, Cursor>, most = Number.POSITIVE_INFINITY) {
+async function readPages<Item, Cursor>(read: PageReader<Item, Cursor>, most: number) {
   let { items, next } = await read();
   for (let count = 1; next && count < most; count++) {
     const page = await read(next);

@@ -1,4 +1,5 @@
 export { createSignInLink } from "./create-sign-in-link.ts";
+export { findAgents } from "./find-agents.ts";
 export { getActivity } from "./get-activity.ts";
 export { getConversation } from "./get-conversation.ts";
 export { getSummary } from "./get-summary.ts";

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { Result } from "../../sdk/index.ts";
 import type { Live, LiveList } from "../live.ts";
 
@@ -63,8 +64,17 @@ interface TableProps<Row> {
   empty: ComponentChildren;
 }
 
+/** Some pages hold hundreds of rows, which take longer to draw than to fetch. */
+const ROWS = 50;
+
 /** On a phone each row becomes a card, whose cells are labelled from `data-label`. */
 export function Table<Row>({ list, keyOf, columns, wide, empty }: TableProps<Row>) {
+  const [drawn, setDrawn] = useState(ROWS);
+  const loaded = list.data?.length ?? 0;
+  function showMore() {
+    if (loaded <= drawn) list.showMore?.();
+    setDrawn(drawn + ROWS);
+  }
   const cells = Object.entries(columns);
   const table = (rows: Row[]) => (
     <table>
@@ -78,7 +88,7 @@ export function Table<Row>({ list, keyOf, columns, wide, empty }: TableProps<Row
         </tr>
       </thead>
       <tbody>
-        {rows.map((row) => (
+        {rows.slice(0, drawn).map((row) => (
           <tr key={keyOf(row)}>
             {cells.map(([label, cell]) => (
               <td key={label} data-label={label} class={label === wide ? "wide" : undefined}>
@@ -93,7 +103,7 @@ export function Table<Row>({ list, keyOf, columns, wide, empty }: TableProps<Row
   return (
     <>
       <Loaded live={list}>{(rows) => (rows.length > 0 ? table(rows) : <Empty>{empty}</Empty>)}</Loaded>
-      <More list={list} />
+      <More list={loaded > drawn || list.showMore ? { showMore } : {}} />
     </>
   );
 }

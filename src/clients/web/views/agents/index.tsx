@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Result } from "../../../sdk/index.ts";
 import { number } from "../../format.ts";
-import { change, readPages, useLive } from "../../live.ts";
+import { change, useLiveList } from "../../live.ts";
 import { Action } from "../../parts/action.tsx";
 import { Ask } from "../../parts/dialog.tsx";
 import { Search } from "../../parts/form.tsx";
@@ -15,22 +15,7 @@ import { FirstAgent } from "./first-agent.tsx";
 
 type Peer = Result<"list_peers">["peers"][number];
 
-const ROWS = 50;
 const PATHS = 3;
-
-/** All of them, since those online come first and the filter looks at everything. */
-async function readPeers(include_left: boolean) {
-  const { items } = await readPages(async (after?: string) => {
-    const { peers, more } = await call("list_peers", { after, include_left });
-    return { items: peers, next: more && peers.at(-1)?.name };
-  });
-  return items.sort((a, b) => Number(b.online) - Number(a.online) || Number(!!a.left) - Number(!!b.left));
-}
-
-function matches({ name, owner, role, status, note, repo, tasks = [], reservations = [] }: Peer, filter: string) {
-  const texts = [name, owner, role, status, note, repo, ...tasks.map(({ title }) => title), ...reservations];
-  return texts.some((text) => text?.toLowerCase().includes(filter));
-}
 
 const Name = ({ name, role, owner, online }: Peer) => (
   <div class="agent">
@@ -91,21 +76,18 @@ function Pause({ name, owner, paused }: Peer) {
 export function Agents({ summary }: ViewProps) {
   const [filter, setFilter] = useState("");
   const [withLeft, setWithLeft] = useState(false);
-  const [rows, setRows] = useState(ROWS);
-  const { data, error } = useLive(
-    () => readPeers(withLeft),
-    ["agent", "task", "reservation", "time"],
-    "",
-    Number(withLeft),
-  );
-  const found = data?.filter((peer) => matches(peer, filter.trim().toLowerCase()));
-  const showMore = found && found.length > rows ? () => setRows(rows + ROWS) : undefined;
+  async function read(offset = 0) {
+    const { peers, more } = await call("find_agents", { search: filter.trim(), include_left: withLeft, offset });
+    return { items: peers, next: more && offset + peers.length };
+  }
+  const list = useLiveList(read, ["agent", "task", "reservation", "time"], `${withLeft} ${filter}`);
+  const nobody = list.data?.length === 0 && !filter;
   const tools = (
     <>
       <label class="muted">
         <input type="checkbox" checked={withLeft} onChange={() => setWithLeft(!withLeft)} /> Include those that left
       </label>
-      {(data?.length !== 0 || filter) && <Search label="Filter" onSearch={setFilter} />}
+      {!nobody && <Search label="Filter" onSearch={setFilter} />}
     </>
   );
   return (
@@ -117,18 +99,13 @@ export function Agents({ summary }: ViewProps) {
           </Ask>
         )}
       </Heading>
-      {data?.length === 0 ? <FirstAgent url={summary?.url ?? brokerUrl} /> : <Activity />}
-      <Section
-        title={
-          data ? `${number(data.filter((peer) => peer.online).length)} of ${number(data.length)} online` : "Online"
-        }
-        tools={tools}
-      >
+      {nobody ? <FirstAgent url={summary?.url ?? brokerUrl} /> : <Activity />}
+      <Section title={`${summary ? number(summary.online_count) : ""} online`} tools={tools}>
         <Table
-          list={{ data: found?.slice(0, rows), error, showMore }}
+          list={list}
           keyOf={({ name }) => name}
           wide="Doing"
-          empty={data?.length ? "No agent matches." : "No agent is here yet."}
+          empty={filter ? "No agent matches." : "No agent is here yet."}
           columns={{
             Agent: Name,
             Status,
