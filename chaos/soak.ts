@@ -73,7 +73,8 @@ try {
     const [start, early, late] = [before, loaded[1], loaded.at(-1)].map((samples) => samples?.[index]);
     if (!start || !early || !late) throw new Error("A sample is missing");
     console.table({ "idle, before": start, "loaded, early": early, "loaded, late": late, "idle, after": end });
-    // Each connection to Postgres has a socket and up to two timers, and the pools grow to 13. One more topic is for tasks.
+    // Each connection to Postgres has a socket and up to two timers, and the pools grow to 13. Features that
+    // listen for good, as waits for tasks do, begin at their first use.
     const allowed = { streams: 0, topics: start.topics + 2, sockets: 15, timers: start.timers + 26 };
     for (const [name, most] of Object.entries(allowed)) {
       if (!(end[name as keyof typeof allowed] <= most))
