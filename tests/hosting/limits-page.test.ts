@@ -27,7 +27,9 @@ const boundsOf = (operation) =>
     return bound < Number.MAX_SAFE_INTEGER ? [[name, bound]] : [];
   });
 
-/** Every value that the name has. */
+const tools = operations.filter((operation) => operation.tool);
+
+/** Every value that the name has. For an argument, the tools have the say. */
 function valuesOf(name) {
   if (name.startsWith("limits.")) return [limits[name.slice(7)]];
   if (name.startsWith("BROKER_")) {
@@ -39,7 +41,8 @@ function valuesOf(name) {
   }
   const constants = [...source.matchAll(new RegExp(`const ${name} = ([\\d_]+);`, "g"))];
   if (/^[A-Z]/.test(name)) return constants.map(([, value]) => Number(value.replaceAll("_", "")));
-  return operations.flatMap(boundsOf).flatMap(([argument, bound]) => (argument === name ? bound : []));
+  const among = (some) => some.flatMap(boundsOf).flatMap(([argument, bound]) => (argument === name ? bound : []));
+  return among(tools).length > 0 ? among(tools) : among(operations);
 }
 
 test("every number in docs/limits.md is the one in force", () => {
@@ -51,7 +54,7 @@ test("docs/limits.md has every fixed limit, every setting that is one, and every
   const names = [
     ...Object.keys(limits).map((key) => `limits.${key}`),
     ...source.match(/BROKER_(MAX_\w+|\w+_LIMIT)/g),
-    ...operations.flatMap((operation) => (operation.tool ? boundsOf(operation).map(([name]) => name) : [])),
+    ...tools.flatMap(boundsOf).map(([name]) => name),
   ];
   expect(names.filter((name) => !documented.has(name))).toEqual([]);
 });
