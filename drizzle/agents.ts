@@ -35,7 +35,9 @@ export const agents = pgTable(
   },
   (t) => [
     uniqueIndex("agents_name").on(t.workspaceId, t.key),
-    uniqueIndex("agents_session").on(t.session, t.userId),
+    // Partial, so that Postgres takes `session` for no key. Changing a key blocks a join of a channel, which holds the
+    // mail lock that `register` goes on to need.
+    uniqueIndex("agents_session").on(t.session, t.userId).where(sql`${t.session} is not null`),
     index("agents_standing").on(t.standingOn).where(sql`${t.standingOn} is not null`),
     index("agents_user").on(t.userId),
     index("agents_present")

@@ -366,7 +366,7 @@ ALTER TABLE "wakes" ADD CONSTRAINT "wakes_agent_id_agents_id_fk" FOREIGN KEY ("a
 ALTER TABLE "windows" ADD CONSTRAINT "windows_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "windows" ADD CONSTRAINT "windows_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "agents_name" ON "agents" USING btree ("workspace_id","key");--> statement-breakpoint
-CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "agents_session" ON "agents" USING btree ("session","user_id") WHERE "agents"."session" is not null;--> statement-breakpoint
 CREATE INDEX "agents_standing" ON "agents" USING btree ("standing_on") WHERE "agents"."standing_on" is not null;--> statement-breakpoint
 CREATE INDEX "agents_user" ON "agents" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "agents_present" ON "agents" USING btree ("workspace_id",lower("role")) WHERE "agents"."left_at" is null and not "agents"."person";--> statement-breakpoint

@@ -67,6 +67,28 @@ test("group mail wakes only a channel's creator, those who asked, and those ment
   expect(await woken("all", "hello @eager")).toEqual(["eager"]);
 });
 
+test("a channel's name without its # is suggested, or taken when `channel` says the same", async () => {
+  const { pipeline } = await withChannel();
+  expect(await pipeline.fail("send_message", { to: "jobs", content: "x" })).toMatchObject({
+    code: "agent_not_found",
+    suggestions: ["#Jobs"],
+  });
+  expect((await pipeline.call("send_message", { to: "jobs", channel: "Jobs", content: "x" })).message_id).toBe(1);
+});
+
+test("an agent can join a channel while its session registers a new name", async () => {
+  const { ann } = await withChannel();
+  const window = ann.session("window");
+  await window.call("register", { name: "name-0" });
+  for (let n = 0; n < 8; n++) {
+    const [, joined] = await Promise.all([
+      window.call("register", { name: `name-${n + 1}` }),
+      ann.on(1).as(`name-${n}`).call("join_channel", { channel: "jobs" }),
+    ]);
+    expect(joined.channel).toBe("#Jobs");
+  }
+});
+
 test("an unknown channel, a disagreeing address and one channel too many are refused", async () => {
   const { pipeline } = await withChannel();
   expect(await pipeline.fail("send_message", { to: "#job", content: "x" })).toMatchObject({

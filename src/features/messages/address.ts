@@ -23,7 +23,8 @@ export function parseAddress(typed: string): Address {
 /** Where `to` and `channel` together point, if either is given. */
 export function chosenAddress(to: string | undefined, channel: string | undefined): Address | undefined {
   if (channel === undefined) return to === undefined ? undefined : parseAddress(to);
-  const address = to === undefined ? undefined : parseAddress(to);
+  // Beside its own channel, a name needs no "#".
+  const address = to === undefined || keyOf(`#${to}`) === keyOf(channel) ? undefined : parseAddress(to);
   if (address && (address.kind !== "channel" || keyOf(address.name) !== keyOf(channel))) {
     throw new BrokerError("validation_error", `"to" and "channel" disagree. Give only one of them.`);
   }

@@ -3,7 +3,7 @@ import * as field from "../../core/fields.ts";
 import { agentById, agentByName, agentNotFound } from "../agents/directory.ts";
 import { refuseOutOfReach } from "../agents/role-rules.ts";
 import type { Broker } from "../broker.ts";
-import { requireChannel } from "../channels/directory.ts";
+import { findChannel, requireChannel } from "../channels/directory.ts";
 import type { Audience } from "../inbox/letter.ts";
 import type { Agent } from "../operation.ts";
 import { type Address, parseAddress } from "./address.ts";
@@ -62,6 +62,11 @@ export async function undeliverable(broker: Broker, workspaceId: number, audienc
         suggestions: [],
       },
     );
+  }
+  const channel = await findChannel(broker.db, workspaceId, `#${audience.name}`);
+  if (channel) {
+    const message = `Nobody is named ${audience.name}. Did you mean the channel ${channel.name}?`;
+    return new BrokerError("agent_not_found", message, { suggestions: [channel.name] });
   }
   const holdable = field.name.safeParse(audience.name).success;
   const advice = holdable ? "To keep it for whoever first registers that name, send it with hold: true." : "";
