@@ -49,6 +49,11 @@ test("nothing made from a sign-in outlives its 12 hours", async () => {
   expect(await statuses()).toEqual([401, 401, 401, 401]);
 });
 
+test("a sign-in creates no workspace, whose token would outlive it", async () => {
+  const page = broker.withToken((await broker.admin.call("sign_in")).token);
+  expect((await page.fail("create_workspace", { name: "other" })).code).toBe("forbidden");
+});
+
 test("a token pinned to an agent cannot sign in", async () => {
   const pinned = await (await broker.workspace()).user("alice", { agent: "bot" });
   expect((await pinned.fail("sign_in")).code).toBe("forbidden");

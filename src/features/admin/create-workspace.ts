@@ -21,6 +21,10 @@ export const createWorkspace = defineOperation({
         "Only an admin of the first workspace creates workspaces. Ask who runs the server.",
       );
     }
+    // Ending its only admin token with the sign-in would lock the new workspace within hours.
+    if (principal.signedUntil) {
+      throw new BrokerError("forbidden", "A workspace's token would outlast this sign-in. Use the admin token itself.");
+    }
     return withBoard(broker.db, principal.workspaceId, async (tx) => {
       const at = broker.clock.now();
       const workspaceId = await insertWorkspace(tx, name, at);
