@@ -13,8 +13,9 @@ export function present<Row extends object>(row: Row): Presented<Row> {
   return shown as Presented<Row>;
 }
 
-/** For an optional list, which a result leaves out when it is empty. */
-export const unlessEmpty = <T>(list: T[] | undefined) => (list?.length ? list : undefined);
+/** For an optional list or object, which a result leaves out when it is empty. */
+export const unlessEmpty = <T extends object>(value: T | null | undefined) =>
+  value && Object.keys(value).length > 0 ? value : undefined;
 
 /** Splits rows fetched with a limit of one more than `limit` into the page and whether more follow. */
 export const page = <T>(rows: T[], limit: number) => ({ rows: rows.slice(0, limit), more: rows.length > limit });

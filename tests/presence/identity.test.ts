@@ -112,6 +112,7 @@ test("a pinned token is its agent and no other", async () => {
   const ci = await team.user("ann", { agent: "ci" });
   expect((await ci.call("send_message", { to: "other", content: "x" })).message_id).toBe(1);
   expect((await ci.call("whoami")).agents).toEqual(["ci"]);
+  expect((await ci.call("register", { as: "@CI" })).name).toBe("ci");
   for (const args of [{ name: "other" }, { as: "other" }, { as: "me" }]) {
     expect((await ci.fail("register", args)).code).toBe("forbidden");
   }

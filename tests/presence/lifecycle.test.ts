@@ -46,6 +46,8 @@ test("status and note are shown, filtered on, and kept when left out", async () 
   await ann.agent("bob");
   expect(await peers({ role: "worker" })).toMatchObject([{ name: "bob", metadata: { lang: "ts" } }]);
   expect(await peers({ after: "Alice" })).toMatchObject([{ name: "bob" }]);
+  await ann.agent("bob", { metadata: {} });
+  expect((await peers({ role: "worker" }))[0]).not.toHaveProperty("metadata");
 });
 
 test("a pruned name is free, and its next owner inherits nothing", async () => {

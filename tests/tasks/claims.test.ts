@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { useBroker } from "../support/harness.ts";
 import { team } from "./team.ts";
 
-const broker = useBroker({ instances: 2 });
+const broker = useBroker({ instances: 2, env: { BROKER_MAX_MESSAGE_LENGTH: "200000" } });
 
 test("of 50 agents on two instances that claim one task, one wins and the rest are told who", async () => {
   const { lead, join, other } = await team(broker);
@@ -135,6 +135,18 @@ test("a pause ends waits and refuses claims, but a holder may still finish", asy
   expect((await bob.claim()).id).toBe(id);
 });
 
+test("a pause ends a wait for a blocked task, and a reset ends a watch", async () => {
+  const { admin, name, other, lead, ann } = await team(broker);
+  const task_id = await lead.create("second", { depends_on: [await lead.create()] });
+  const claiming = ann.fail("claim_task", { task_id, wait: 50 });
+  const watching = other.fail("watch_task", { task_id, wait: 50 });
+  await broker.untilOpen(2);
+  await admin.call("pause");
+  expect((await claiming).code).toBe("paused");
+  await admin.call("reset", { confirm: name });
+  expect((await watching).code).toBe("task_not_found");
+});
+
 test("inputs that do not all fit are cut, and the result says so", async () => {
   const { lead, ann } = await team(broker);
   const depends_on = [];
@@ -144,4 +156,13 @@ test("inputs that do not all fit are cut, and the result says so", async () => {
   }
   await lead.create("summary", { depends_on });
   expect(await ann.call("claim_task")).toMatchObject({ inputs: [{ id: 1, by: "lead" }, { id: 2 }], more: true });
+});
+
+test("an input that fills the result alone comes whole, and the result says that there are more", async () => {
+  const { lead, ann } = await team(broker);
+  const result = "x".repeat(200_000);
+  const depends_on = [await lead.create(), await lead.create()];
+  for (const id of depends_on) await lead.update(id, { status: "completed", result });
+  await lead.create("summary", { depends_on });
+  expect(await ann.call("claim_task")).toMatchObject({ inputs: [{ id: 1, result }], more: true });
 });

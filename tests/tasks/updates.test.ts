@@ -50,6 +50,27 @@ test("only the holder finishes a task, and a repeat of its finish changes nothin
   expect((await bob.refused(id, { status: "failed" })).code).toBe("invalid_transition");
 });
 
+test("a late report that also sets metadata is refused as late, and its result is kept", async () => {
+  const { lead, ann, bob } = await team(broker);
+  const id = await lead.create();
+  const late = { status: "completed", result: "late", metadata: { branch: "b" } };
+  await ann.claim();
+  expect((await bob.refused(id, { ...late, status: "in_progress" })).code).toBe("task_not_claimable");
+  expect((await bob.refused(id, late)).code).toBe("not_task_holder");
+  await ann.update(id, { status: "completed" });
+  expect((await bob.refused(id, late)).code).toBe("not_task_holder");
+  expect((await lead.events(id)).filter(({ note }) => note === "late")).toHaveLength(3);
+});
+
+test("a worker may name itself as it takes or ends a task, but takes none from another that way", async () => {
+  const { lead, ann, bob } = await team(broker);
+  const id = await lead.create();
+  expect((await ann.refused(id, { assignee: "me" })).code).toBe("forbidden");
+  await ann.update(id, { status: "in_progress", assignee: "ann" });
+  expect((await bob.refused(id, { status: "in_progress", assignee: "bob" })).code).toBe("task_not_claimable");
+  expect(await ann.update(id, { status: "completed", assignee: "me" })).toMatchObject({ assignee: "ann", attempt: 1 });
+});
+
 test("a result sent without a status is kept, and the holder is told that it has not finished", async () => {
   const { lead, ann, bob } = await team(broker);
   const task_id = await lead.create();
@@ -102,6 +123,7 @@ test("the holder merges metadata, within its limit, and releases", async () => {
   const task = await lead.task(id);
   expect(task).toMatchObject({ status: "pending", for_role: "worker", description: "kept" });
   expect([task.assignee, task.metadata]).toEqual([undefined, { a: 1, big }]);
+  expect(await lead.update(id, { metadata: { a: null, big: null } })).not.toHaveProperty("metadata");
 });
 
 test("dependencies change only before a claim, and never close a cycle", async () => {

@@ -38,7 +38,7 @@ export const sessionMoved = (name: string) =>
 async function pinnedAgent(broker: Broker, id: number, as: string | undefined) {
   const agent = await agentById(broker, id);
   if (!agent) throw new BrokerError("not_registered", "This token's agent no longer exists. Create a new token.");
-  if (as !== undefined && keyOf(handleName(as)) !== agent.key) {
+  if (as !== undefined && keyOf(handleName(as).replace(/^@/, "")) !== agent.key) {
     throw new BrokerError("forbidden", `This token acts only as ${agent.name}. Leave out "as".`);
   }
   return agent;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { agentStatuses, agents } from "../../../drizzle/agents.ts";
 import { users } from "../../../drizzle/auth.ts";
 import * as field from "../../core/fields.ts";
-import { page, present } from "../../core/results.ts";
+import { page, present, unlessEmpty } from "../../core/results.ts";
 import { onlineSince } from "../agents/roster.ts";
 import type { Broker } from "../broker.ts";
 import { reservedBy } from "../reservations/holdings.ts";
@@ -73,6 +73,7 @@ export async function readPeers(broker: Broker, workspaceId: number, { where, or
   ]);
   const peers = rows.map(({ id, ...row }) => ({
     ...present(row),
+    metadata: unlessEmpty(row.metadata),
     tasks: held.get(id),
     reservations: reserved.get(id)?.slice(0, PATHS_PER_PEER),
   }));

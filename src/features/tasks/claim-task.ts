@@ -9,7 +9,7 @@ import { act, type Caller, type CallersBoard } from "./act.ts";
 import { claim, requireAbleToClaim } from "./moves/claim.ts";
 import { found, heldRows, readyRows, selectTask, selectTasks } from "./records.ts";
 import { isHeldBy, queuesOf, shownTask, showTask, type Task } from "./task.ts";
-import { onWork } from "./waiters.ts";
+import { all, onTask, onWork } from "./waiters.ts";
 
 type Claimant = Caller & Pick<Call, "wait">;
 
@@ -32,15 +32,16 @@ function take(board: CallersBoard, task: Task) {
   return { task, resumed };
 }
 
-function all(...stops: (() => void)[]) {
-  return () => {
-    for (const stop of stops) stop();
-  };
-}
+/** A waiting claimant may be paused, leave or change its role. */
+const onClaimant = ({ broker: { bus }, agent: { workspaceId: workspace, id } }: Claimant, wake: () => void) =>
+  all(
+    bus.on({ kind: "agent", workspace, id }, (hint) => hint && wake()),
+    bus.on({ kind: "pause", workspace }, (hint) => hint?.name === "all" && wake()),
+  );
 
 function claimNext(call: Claimant, seconds: number) {
   const { broker } = call;
-  const { workspaceId: workspace, id } = call.agent;
+  const { workspaceId: workspace } = call.agent;
   let agent = call.agent;
   return call.wait(seconds, {
     on: (wake) =>
@@ -51,8 +52,7 @@ function claimNext(call: Claimant, seconds: number) {
           },
           wake,
         }),
-        broker.bus.on({ kind: "agent", workspace, id }, (hint) => hint && wake()),
-        broker.bus.on({ kind: "pause", workspace }, (hint) => hint?.name === "all" && wake()),
+        onClaimant(call, wake),
       ),
     look: () =>
       act(
@@ -83,21 +83,22 @@ async function claimOne(call: Claimant, id: number, seconds: number) {
       },
     );
   const taken = await call.wait(seconds, {
-    on: (wake) => call.broker.bus.on({ kind: "task", workspace, id }, wake),
+    on: (wake) => all(onTask(call.broker, workspace, id, wake), onClaimant(call, wake)),
     look: () => attempt(seconds > 0),
     done: (outcome) => outcome !== undefined,
   });
   return taken ?? attempt(false);
 }
 
-/** Completed tasks never change, so this needs no lock. It stops reading once more than a result can hold is certain. */
+/** Completed tasks never change, so this needs no lock. It reads one past what can fit, for the dispatcher to cut. */
 async function inputsOf({ sql }: Queries, { workspaceId, dependsOn }: Task) {
   if (dependsOn.length === 0) return undefined;
   const [, rows] = await sql.batch([
     transactionSettings(sql),
     sql<{ id: number; title: string; by: string; result: string | null }[]>`
     select id, title, (select name from agents where id = assignee_id) as by, result from (
-      select t.*, n, sum(octet_length(result)) over (order by n rows unbounded preceding exclude current row) as before
+      select t.*, n,
+        sum(octet_length(result)) over (order by n rows between unbounded preceding and 2 preceding) as before
       from unnest(${dependsOn}::bigint[]) with ordinality as wanted(id, n), lateral (
         select id, title, assignee_id, result from tasks where workspace_id = ${workspaceId} and id = wanted.id limit 1
       ) t

@@ -74,7 +74,7 @@ export function showTask(task: Task): z.infer<typeof shownTask> {
   return present({
     ...{ id, title, status, priority, created_by: task.creator, attempt, assignee, for_role: task.forRole },
     ...{ description, depends_on: unlessEmpty(task.dependsOn), blocked_by: unlessEmpty(task.blockedBy), result },
-    metadata,
+    metadata: unlessEmpty(metadata),
     retries_left: task.retries > task.failures ? task.retries - task.failures : null,
     timeout_seconds: task.timeoutMs && task.timeoutMs / SECOND,
   });

@@ -8,7 +8,7 @@ import { unlessEmpty } from "../../core/results.ts";
 import type { Sql } from "../../db/pool.ts";
 import { resetWakes } from "../inbox/wakes.ts";
 import { defineOperation } from "../operation.ts";
-import { act, type Caller, type CallersBoard } from "./act.ts";
+import { act, type Caller, type CallersBoard, manages } from "./act.ts";
 import { assignee, findTarget, type Target } from "./assignee.ts";
 import { invalidTransition, log, set } from "./board.ts";
 import { assign, requirePlanning } from "./moves/assign.ts";
@@ -18,7 +18,7 @@ import { complete } from "./moves/complete.ts";
 import { depend } from "./moves/depend.ts";
 import { edit } from "./moves/edit.ts";
 import { fail } from "./moves/fail.ts";
-import { isRepeat } from "./moves/holder.ts";
+import { isRepeat, requireHolder } from "./moves/holder.ts";
 import { release } from "./moves/release.ts";
 import { reopen } from "./moves/reopen.ts";
 import { found, readyRows, selectDependents, selectTask } from "./records.ts";
@@ -78,9 +78,11 @@ async function update(board: CallersBoard, task: Task, dependents: Task[], args:
     log(board, task, "note", result);
     if (isHeldBy(task, board.actor)) set(board, task, { result });
   }
-  // An agent may set the metadata of a task in the call that claims it.
-  if (!target && !depends_on && before === "pending" && (status === "in_progress" || status === "completed")) {
-    claim(board, task);
+  // Who holds it is settled before any edit: a claimant may set its metadata, and a late report is refused as late.
+  if (!target && !depends_on) {
+    const unclaimed = before === "pending" || before === "blocked";
+    if (status === "in_progress" || (status === "completed" && unclaimed)) claim(board, task);
+    else if (status === "completed" || status === "failed") requireHolder(task, board.actor, status);
   }
   edit(board, task, args);
 
@@ -142,7 +144,10 @@ export const updateTask = defineOperation({
         if (isRepeat(task, actor, args.status)) {
           return { task: showTask(task), hint: `You had already reported it ${args.status}, so nothing changed.` };
         }
-        const unblocked = await update(board, task, dependents, args, target);
+        // A worker that names itself as it takes or ends a task asks for no reassignment.
+        const restated =
+          target?.agent?.id === actor.id && (args.status === "in_progress" || finishes(args)) && !manages(actor, task);
+        const unblocked = await update(board, task, dependents, args, restated ? undefined : target);
         if (woken.length > 0 && task.creatorId !== actor.id) {
           await resetWakes(tx, workspace, inArray(agents.id, [actor.id, task.creatorId]));
         }

@@ -8,6 +8,7 @@ import { type Change, changes } from "./board.ts";
 import { found, selectTask } from "./records.ts";
 import { shownTask, showTask, type Task } from "./task.ts";
 import { hasEnded } from "./transitions.ts";
+import { onTask } from "./waiters.ts";
 
 interface Event {
   id: number;
@@ -35,7 +36,7 @@ export const watchTask = defineOperation({
     const { sql } = broker.db;
     const workspace = principal.workspaceId;
     const task = await wait(args.wait, {
-      on: (wake) => broker.bus.on({ kind: "task", workspace, id }, wake),
+      on: (wake) => onTask(broker, workspace, id, wake),
       async look() {
         // One statement, so that the events are those that led to the task as it is shown.
         const [, rows] = await sql.batch([

@@ -16,13 +16,16 @@ export function notHolder({ id, status, assignee }: Task): BrokerError {
 export const isRepeat = (task: Task, actor: Actor, status: string | undefined) =>
   status !== undefined && task.finishes[actor.id] === status;
 
+export function requireHolder(task: Task, actor: Actor, status: "completed" | "failed"): void {
+  if (isHeldBy(task, actor)) return;
+  const endedByOthers = hasEnded(task) && task.attempt > 0 && task.finishes[actor.id] !== task.status;
+  if (task.status === "in_progress" || endedByOthers) throw notHolder(task);
+  throw invalidTransition(task, `become ${status}`, hasEnded(task) ? undefined : "Only its holder can fail it.");
+}
+
 /** What completing and failing share: only the holder may, and the board remembers that it did. */
 export function finish(board: CallersBoard, task: Task, status: "completed" | "failed", result?: string): void {
   const { actor } = board;
-  if (!isHeldBy(task, actor)) {
-    const endedByOthers = hasEnded(task) && task.attempt > 0 && task.finishes[actor.id] !== task.status;
-    if (task.status === "in_progress" || endedByOthers) throw notHolder(task);
-    throw invalidTransition(task, `become ${status}`, hasEnded(task) ? undefined : "Only its holder can fail it.");
-  }
+  requireHolder(task, actor, status);
   set(board, task, { finishes: { ...task.finishes, [actor.id]: status }, result: result ?? task.result });
 }
