@@ -16,8 +16,8 @@ export function createApp(broker: Broker, port: number) {
     new Hono<Env>()
       .use(ownOriginOnly(broker, port))
       .route("/mcp", mcpRoutes(broker))
-      // The plugin adds /mcp to the address that its user typed, which often ends in a slash or in /mcp already.
-      .on(["GET", "POST", "DELETE"], ["//mcp", "/mcp/mcp", "/mcp//mcp"], (c) => c.redirect("/mcp", 308))
+      // A typed address often ends in a slash, or already has the /mcp that the plugin adds to it.
+      .on(["GET", "POST", "DELETE"], ["/mcp/", "//mcp", "/mcp/mcp", "/mcp//mcp"], (c) => c.redirect("/mcp", 308))
       .route("/api/v1", apiRoutes(broker))
       .route("/api/v1", eventRoutes(broker))
       .get("/api/v1/openapi.json", (c) => {

@@ -54,3 +54,12 @@ test("stopping answers open waits and ends streams", async () => {
   expect((await waiting).messages).toEqual([]);
   await stream.ended;
 });
+
+test.each(["/mcp/", "//mcp", "/mcp/mcp"])("%s, as people type it, leads to the MCP endpoint", async (path) => {
+  const response = await fetch(broker.url + path, {
+    method: "POST",
+    headers: { authorization: `Bearer ${broker.admin.token}`, "content-type": "application/json" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
+  });
+  expect(await response.json()).toMatchObject({ id: 1, result: {} });
+});
