@@ -30,6 +30,7 @@ async function freshCheckout() {
 async function expectServes(command, { env = newUser(), ...options } = {}) {
   const server = await whenServing(run(command, env, { cwd: "/", ...options }));
   expect(await call(server, "whoami")).toMatchObject({ user: "admin", scope: "agent" });
+  expect(await (await fetch(`${server.url}/assets/main.js`)).text()).toContain("Connect your first agent");
   await server.stop();
   expect(postgresRuns(env.BROKER_DATA_DIR)).toBe(false);
   return server;
