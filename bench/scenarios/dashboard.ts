@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { createClient } from "../../src/clients/sdk/index.ts";
 import { launchChromium } from "../../tests/browser/chromium.ts";
 import { seed, sizes, startRoomyBroker } from "../harness/large.ts";
-import { median } from "../harness/measure.ts";
+import { median, timed } from "../harness/measure.ts";
 import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 
@@ -21,6 +21,32 @@ const views = {
   team: "td",
   log: ".empty",
 };
+
+/** The operations that only the page calls. */
+const reads = {
+  find_agents: {},
+  get_activity: { minutes: 1440 },
+  get_conversation: { one: "crew-2", other: "crew-3" },
+  get_summary: {},
+  get_task_graph: {},
+  list_conversations: {},
+  list_latest_tasks: { status: "in_progress" },
+} as const;
+
+async function timeReads(url: string, tokens: Record<string, string>) {
+  const table: Record<string, Record<string, number>> = {};
+  for (const [who, token] of Object.entries(tokens)) {
+    const { call } = createClient({ url, token });
+    for (const name of Object.keys(reads) as (keyof typeof reads)[]) {
+      const times: number[] = [];
+      // Often enough for Postgres to settle on a plan for each prepared statement.
+      for (let round = 0; round < 30; round++) times.push(await timed(() => call(name, reads[name])));
+      table[name] = { ...table[name], [`${who} ms`]: +median(times).toFixed(1) };
+    }
+  }
+  console.log("\nThe dashboard's own operations, on the large workspace");
+  console.table(table);
+}
 
 /** Runs in the page: the time from the start of navigation to the frame in which nothing is still loading. */
 const whenReady = (selector: string) => `
@@ -41,12 +67,14 @@ export default async function dashboard(stage: Stage) {
   await seed(broker, sizes.large);
   const { url, adminToken } = broker;
   const member = await createClient({ url, token: adminToken }).call("create_token", { user: "person-3" });
+  const tokens = { admin: adminToken, member: member.token };
+  await timeReads(url, tokens);
   const browser = await launchChromium();
   stage.defer(() => browser.close());
 
   const table: Record<string, Record<string, number>> = {};
   let slowest = 0;
-  for (const [who, token] of Object.entries({ admin: adminToken, member: member.token })) {
+  for (const [who, token] of Object.entries(tokens)) {
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
     const first = await context.newPage();
     await first.goto((await createClient({ url, token }).call("create_sign_in_link", {})).url);
