@@ -119,7 +119,9 @@ describe.each([
   ["the same user's token, pinned to another agent,", (agent) => broker.user("vera", { agent })],
 ])("%s", (who, newToken) => {
   const pinned = who.includes("pinned");
-  test.each(guarded)("neither reads nor changes a victim's things with %s", async (_name, operation) => {
+  // Profiles are the user's and no agent's, so that user's pinned token may list and start them.
+  const barred = guarded.filter(([name]) => !(pinned && ["list_profiles", "spawn_agent"].includes(name)));
+  test.each(barred)("neither reads nor changes a victim's things with %s", async (_name, operation) => {
     // Each operation gets a new caller, so that none finds what an earlier one revoked, unregistered or opened.
     const ownAgent = `${pinned ? "pinned" : "mallory"}-${operations.indexOf(operation)}`;
     const caller = await newToken(ownAgent);
