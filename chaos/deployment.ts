@@ -85,6 +85,22 @@ export async function deploy(options: Options) {
     await untilPostgresAnswers();
   }
 
+  async function close() {
+    await killing.catch(() => {});
+    for (const instance of instances) await instance.stop("SIGKILL").then(instance.proxy.close);
+    await sql.end({ timeout: 0 });
+    await cluster.close();
+    rmSync(dataDir, { recursive: true, force: true });
+    process.off("SIGINT", interrupted);
+  }
+
+  // Postgres runs apart from the terminal, and would outlive a Ctrl-C.
+  let closing: Promise<void> | undefined;
+  function interrupted() {
+    closing ??= close().finally(() => process.exit(130));
+  }
+  process.on("SIGINT", interrupted);
+
   let killing = Promise.resolve();
   return {
     adminToken,
@@ -94,11 +110,6 @@ export async function deploy(options: Options) {
       killing = killing.then(killPostgres);
       return killing;
     },
-    async close() {
-      for (const instance of instances) await instance.stop("SIGKILL").then(instance.proxy.close);
-      await sql.end({ timeout: 0 });
-      await cluster.close();
-      rmSync(dataDir, { recursive: true, force: true });
-    },
+    close,
   };
 }

@@ -14,7 +14,7 @@ export const probeDatabase: Chore = {
 
 export const freeStalledLocks: Chore = {
   name: "free stalled locks",
-  everyMs: 1000,
+  everyMs: 500,
   async run({ db, log }) {
     const ended = await endStalledHolders(db.sql);
     if (ended > 0) log.warn({ ended }, "rolled back a transaction whose connection went silent");
