@@ -95,9 +95,10 @@ export async function deploy(options: Options) {
   }
 
   // Postgres runs apart from the terminal, and would outlive a Ctrl-C.
-  let closing: Promise<void> | undefined;
+  let closing = false;
   function interrupted() {
-    closing ??= close().finally(() => process.exit(130));
+    if (!closing) void close().finally(() => process.exit(130));
+    closing = true;
   }
   process.on("SIGINT", interrupted);
 
