@@ -1,7 +1,7 @@
 import type { History } from "./history.ts";
 
 /** Twice the beat of the check that makes up for a lost notification, and well short of the waits' own length. */
-export const ASLEEP_MS = 20_000;
+const ASLEEP_MS = 20_000;
 
 /** The keys that come with more than one value. */
 function ambiguous<Key>(pairs: (readonly [Key, unknown])[]): Key[] {

@@ -3,8 +3,6 @@ import { type AddressInfo, connect, createServer, type NetConnectOpts, type Sock
 
 /** Which of an instance's connections to Postgres a fault strikes. */
 export type Kind = "listener" | "query";
-export type FaultyProxy = Awaited<ReturnType<typeof startProxy>>;
-
 const both: Kind[] = ["listener", "query"];
 
 /** The Sync message, with which a client ends a pipeline. */

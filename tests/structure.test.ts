@@ -65,3 +65,8 @@ test("routes and the dispatcher hold no SQL", () => {
   const upper = files.filter(({ path }) => ["routes", "dispatch"].includes(path.split(sep)[1]));
   expect(upper.filter(({ text }) => /drizzle|\bsql[`<]|\.orm\b/.test(text)).map(({ path }) => path)).toEqual([]);
 });
+
+// `npm install PACKAGE` rewrites this as a list, and an install from a git URL then lacks whatever is added later.
+test("package.json bundles every dependency", () => {
+  expect(JSON.parse(readFileSync("package.json", "utf8")).bundleDependencies).toBe(true);
+});

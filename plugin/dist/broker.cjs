@@ -442,6 +442,29 @@ var init_broker = __esm({
   }
 });
 
+// src/clients/checkout.ts
+function checkoutOf(path) {
+  if ((0, import_node_fs.existsSync)((0, import_node_path.join)(path, ".git"))) return path;
+  return (0, import_node_path.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path.dirname)(path));
+}
+async function repoOf(checkout, timeout) {
+  if (!checkout) return void 0;
+  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
+  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
+    encoding: "utf8",
+    timeout
+  });
+  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
+}
+var import_node_fs, import_node_path;
+var init_checkout = __esm({
+  "src/clients/checkout.ts"() {
+    "use strict";
+    import_node_fs = require("node:fs");
+    import_node_path = require("node:path");
+  }
+});
+
 // src/clients/hooks/hook.ts
 function tellModel(input, ...lines) {
   const additionalContext = lines.filter(Boolean).join("\n");
@@ -454,7 +477,7 @@ function isRunning(pid) {
     return error.code === "EPERM";
   }
 }
-var callerOf, windowPid, windowFolder, hookTimeout, timeLeft;
+var callerOf, windowPid, windowFolder, hookTimeout, gitTimeout, timeLeft;
 var init_hook = __esm({
   "src/clients/hooks/hook.ts"() {
     "use strict";
@@ -462,31 +485,18 @@ var init_hook = __esm({
     windowPid = Number(process.env.CLAUDE_PID) || process.ppid;
     windowFolder = (input) => process.env.CLAUDE_PROJECT_DIR || input.cwd;
     hookTimeout = Math.min(Math.max(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 100), 4500);
+    gitTimeout = Math.ceil(hookTimeout / 2);
     timeLeft = () => Math.max(hookTimeout - process.uptime() * 1e3, 100);
   }
 });
 
-// src/clients/hooks/git.ts
-function checkoutOf(path) {
-  if ((0, import_node_fs.existsSync)((0, import_node_path.join)(path, ".git"))) return path;
-  return (0, import_node_path.dirname)(path) === path ? void 0 : checkoutOf((0, import_node_path.dirname)(path));
-}
-async function repoOf(checkout, timeout = Math.ceil(hookTimeout / 2)) {
-  if (!checkout) return void 0;
-  const { spawnSync } = await Promise.resolve().then(() => __toESM(require("node:child_process"), 1));
-  const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
-    encoding: "utf8",
-    timeout
-  });
-  return stdout?.trim().replace(/\/\/[^/]*@/, "//") || void 0;
-}
-var import_node_fs, import_node_path;
-var init_git = __esm({
-  "src/clients/hooks/git.ts"() {
+// src/clients/read-if-present.ts
+var import_node_fs2, readIfPresent;
+var init_read_if_present = __esm({
+  "src/clients/read-if-present.ts"() {
     "use strict";
-    import_node_fs = require("node:fs");
-    import_node_path = require("node:path");
-    init_hook();
+    import_node_fs2 = require("node:fs");
+    readIfPresent = (path) => (0, import_node_fs2.existsSync)(path) ? (0, import_node_fs2.readFileSync)(path, "utf8") : void 0;
   }
 });
 
@@ -496,29 +506,38 @@ function windowNote(name) {
   return {
     read: () => readIfPresent(path),
     write(value) {
-      (0, import_node_fs2.mkdirSync)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
-      (0, import_node_fs2.writeFileSync)(path, value);
+      (0, import_node_fs3.mkdirSync)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
+      (0, import_node_fs3.writeFileSync)(path, value);
     },
-    clear: () => (0, import_node_fs2.existsSync)(path) && (0, import_node_fs2.rmSync)(path, { force: true })
+    clear: () => (0, import_node_fs3.existsSync)(path) && (0, import_node_fs3.rmSync)(path, { force: true })
   };
 }
 function forgetWindow() {
   for (const note of [currentDoorbell, knownFailure, briefingOwed]) note.clear();
 }
-var import_node_fs2, import_node_path2, dataFolder, loginFile, readIfPresent, currentDoorbell, isCurrentDoorbell, knownFailure, briefingOwed;
+var import_node_fs3, import_node_path2, dataFolder, loginFile, currentDoorbell, isCurrentDoorbell, knownFailure, briefingOwed;
 var init_files = __esm({
   "src/clients/hooks/files.ts"() {
     "use strict";
-    import_node_fs2 = require("node:fs");
+    import_node_fs3 = require("node:fs");
     import_node_path2 = require("node:path");
+    init_read_if_present();
     init_hook();
     dataFolder = process.env.CLAUDE_PLUGIN_DATA ?? "";
     loginFile = (folder = dataFolder) => (0, import_node_path2.join)(folder, "login.json");
-    readIfPresent = (path) => (0, import_node_fs2.existsSync)(path) ? (0, import_node_fs2.readFileSync)(path, "utf8") : void 0;
     currentDoorbell = windowNote("doorbell");
     isCurrentDoorbell = () => currentDoorbell.read() === String(process.pid);
     knownFailure = windowNote("failure");
     briefingOwed = windowNote("briefing");
+  }
+});
+
+// src/clients/plural.ts
+var plural;
+var init_plural = __esm({
+  "src/clients/plural.ts"() {
+    "use strict";
+    plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
   }
 });
 
@@ -529,35 +548,35 @@ function briefing({ name, role, tasks, reservations, unread }) {
     `${prefix} this window is already registered as "${name}" (role ${role}), and needs no "as". Call register only to change the name or role. A subagent must register a name of its own.`,
     held.length > 0 && `Your tasks: ${held.join(", ")}.`,
     reservations.length > 0 && `Your reservations: ${reservations.map(quoted).join(", ")}.`,
-    `You have ${counted(unread, "unread message")}${unread > 0 ? ": read with poll_messages" : ""}.`
+    `You have ${plural(unread, "unread message")}${unread > 0 ? ": read with poll_messages" : ""}.`
   ].filter(Boolean).join("\n");
 }
-var prefix, counted, quoted, mailForAgent, toolsMayBeMissing, mailForPerson;
+var prefix, quoted, mailForAgent, toolsMayBeMissing, mailForPerson;
 var init_wording = __esm({
   "src/clients/hooks/wording.ts"() {
     "use strict";
+    init_plural();
     prefix = "Agent Broker:";
-    counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
     quoted = (text) => JSON.stringify([...text.replace(/[\p{Cc}\p{Zl}\p{Zp}<>]/gu, " ")].slice(0, 200).join(""));
-    mailForAgent = ({ to, count, from, latest }) => `${prefix} ${counted(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). Read with poll_messages, and answer with send_message if an answer is needed.`;
+    mailForAgent = ({ to, count, from, latest }) => `${prefix} ${plural(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). Read with poll_messages, and answer with send_message if an answer is needed.`;
     toolsMayBeMissing = "If you have no such tools, ask your user to reconnect the broker in /mcp.";
-    mailForPerson = ({ count, from }) => `${prefix} ${counted(count, "new message")} for you from ${from.join(", ")}. Read in the dashboard, or with "agent-broker inbox".`;
+    mailForPerson = ({ count, from }) => `${prefix} ${plural(count, "new message")} for you from ${from.join(", ")}. Read in the dashboard, or with "agent-broker inbox".`;
   }
 });
 
 // src/core/private-file.ts
 function writePrivateFile(path, text) {
-  (0, import_node_fs3.mkdirSync)((0, import_node_path4.dirname)(path), { recursive: true, mode: 448 });
+  (0, import_node_fs4.mkdirSync)((0, import_node_path4.dirname)(path), { recursive: true, mode: 448 });
   const draft = `${path}.${process.pid}.new`;
-  (0, import_node_fs3.rmSync)(draft, { force: true });
-  (0, import_node_fs3.writeFileSync)(draft, text, { mode: 384, flag: "wx", flush: true });
-  (0, import_node_fs3.renameSync)(draft, path);
+  (0, import_node_fs4.rmSync)(draft, { force: true });
+  (0, import_node_fs4.writeFileSync)(draft, text, { mode: 384, flag: "wx", flush: true });
+  (0, import_node_fs4.renameSync)(draft, path);
 }
-var import_node_fs3, import_node_path4;
+var import_node_fs4, import_node_path4;
 var init_private_file = __esm({
   "src/core/private-file.ts"() {
     "use strict";
-    import_node_fs3 = require("node:fs");
+    import_node_fs4 = require("node:fs");
     import_node_path4 = require("node:path");
   }
 });
@@ -566,7 +585,10 @@ var init_private_file = __esm({
 async function openWindow(input, broker) {
   const name = process.env.BROKER_AGENT?.trim();
   const place = { machine: (0, import_node_os.hostname)(), folder: windowFolder(input) };
-  const [{ pids }, repo] = await Promise.all([broker("list_windows", place), repoOf(checkoutOf(place.folder))]);
+  const [{ pids }, repo] = await Promise.all([
+    broker("list_windows", place),
+    repoOf(checkoutOf(place.folder), gitTimeout)
+  ]);
   return broker("open_window", {
     ...place,
     session: input.session_id,
@@ -595,10 +617,11 @@ var init_session = __esm({
     "use strict";
     import_node_os = require("node:os");
     init_private_file();
+    init_checkout();
+    init_read_if_present();
     init_call_error();
     init_broker();
     init_files();
-    init_git();
     init_hook();
     init_wording();
     sessionStart = async (input, broker) => {
@@ -656,15 +679,15 @@ async function thisWindow(broker, session) {
   const { name, role, unread, tasks, reservations, asleep } = agent;
   return [
     connected,
-    `This window is ${name} (${role}): ${counted(unread, "unread message")}, ${counted(reservations.length, "reservation")}, tasks: ${tasks.map(({ id }) => `#${id}`).join(", ") || "none"}.`,
+    `This window is ${name} (${role}): ${plural(unread, "unread message")}, ${plural(reservations.length, "reservation")}, tasks: ${tasks.map(({ id }) => `#${id}`).join(", ") || "none"}.`,
     asleep ? `Mail does not wake it now: ${asleep}.` : "Mail wakes it when it is idle."
   ];
 }
 function addProfiles() {
   const path = profilesPath(process.env);
-  if ((0, import_node_fs4.existsSync)(path)) return `${path} exists already, and was left as it is.`;
-  (0, import_node_fs4.mkdirSync)((0, import_node_path6.dirname)(path), { recursive: true });
-  (0, import_node_fs4.copyFileSync)((0, import_node_path6.join)((0, import_node_path6.dirname)(process.argv[1] ?? ""), "profiles.example.yml"), path);
+  if ((0, import_node_fs5.existsSync)(path)) return `${path} exists already, and was left as it is.`;
+  (0, import_node_fs5.mkdirSync)((0, import_node_path6.dirname)(path), { recursive: true });
+  (0, import_node_fs5.copyFileSync)((0, import_node_path6.join)((0, import_node_path6.dirname)(process.argv[1] ?? ""), "profiles.example.yml"), path);
   return `Wrote the example profiles to ${path}. "agent-broker runner" offers them.`;
 }
 async function runCommand(name = "", [dataFolder2 = "", argument = ""]) {
@@ -684,14 +707,16 @@ Fix: ${reconfigure}`;
 Fix: ${fix}` : ""}`;
   }
 }
-var import_node_fs4, import_node_path6, reconfigure, fixes, status, check, resetScope, reset, commands;
+var import_node_fs5, import_node_path6, reconfigure, fixes, status, check, resetScope, reset, commands;
 var init_commands = __esm({
   "src/clients/hooks/commands.ts"() {
     "use strict";
-    import_node_fs4 = require("node:fs");
+    import_node_fs5 = require("node:fs");
     import_node_path6 = require("node:path");
     init_errors();
+    init_plural();
     init_profiles_path();
+    init_read_if_present();
     init_call_error();
     init_broker();
     init_files();
@@ -723,7 +748,7 @@ var init_commands = __esm({
       const path = profilesPath(process.env);
       return [
         ...window,
-        `Profiles file: ${(0, import_node_fs4.existsSync)(path) ? "present" : "none"} at ${path}.`,
+        `Profiles file: ${(0, import_node_fs5.existsSync)(path) ? "present" : "none"} at ${path}.`,
         profiles.length > 0 ? `Runners offer: ${profiles.map(({ name }) => quoted(name)).join(", ")}.` : 'No runner offers a profile. "agent-broker runner" offers those in that file.'
       ];
     };
@@ -783,6 +808,7 @@ var init_watch_window = __esm({
     import_node_os4 = require("node:os");
     import_node_path7 = require("node:path");
     import_promises = require("node:timers/promises");
+    init_read_if_present();
     init_files();
     init_hook();
   }
@@ -852,20 +878,20 @@ var init_doorbell = __esm({
 });
 
 // src/clients/hooks/main.ts
-var import_node_fs5 = require("node:fs");
+var import_node_fs6 = require("node:fs");
 
 // src/clients/hooks/run-hook.ts
 init_call_error();
 init_broker();
 
 // src/clients/hooks/broker-tool.ts
-init_git();
+init_checkout();
 init_hook();
 var toolPrefix = "mcp__plugin_broker_broker__";
 var notApproved = ["spawn_agent", "stop_agent", "purge_history"];
 async function beforeBrokerTool(input) {
   const tool = input.tool_name?.slice(toolPrefix.length) ?? "";
-  const repo = tool === "register" ? await repoOf(checkoutOf(input.cwd)) : void 0;
+  const repo = tool === "register" ? await repoOf(checkoutOf(input.cwd), gitTimeout) : void 0;
   return {
     hookSpecificOutput: {
       hookEventName: input.hook_event_name,
@@ -881,7 +907,7 @@ init_hook();
 
 // src/clients/hooks/reservations.ts
 var import_node_path3 = require("node:path");
-init_git();
+init_checkout();
 init_hook();
 init_wording();
 async function reservationWarning(input, broker) {
@@ -895,7 +921,7 @@ async function reservationWarning(input, broker) {
   const path = parts.join("/");
   const holders = async (repo) => (await broker("check_edit", { ...callerOf(input), path, repo })).reservations;
   if ((await holders()).length === 0) return void 0;
-  const reservations = await holders(await repoOf(checkout));
+  const reservations = await holders(await repoOf(checkout, gitTimeout));
   if (reservations.length === 0) return void 0;
   const who = reservations.map(
     ({ holder, reason }) => reason ? `${holder} (their reason: ${quoted(reason)})` : holder
@@ -984,7 +1010,7 @@ function tellOnce(error) {
 async function main([command, ...args]) {
   if (process.env.BROKER_RUN_ID) return "";
   if (command !== "hook" && command !== "doorbell") return (await Promise.resolve().then(() => (init_commands(), commands_exports))).runCommand(command, args);
-  const input = JSON.parse((0, import_node_fs5.readFileSync)(0, "utf8"));
+  const input = JSON.parse((0, import_node_fs6.readFileSync)(0, "utf8"));
   if (command === "hook") return JSON.stringify(await runHook(input));
   await (await Promise.resolve().then(() => (init_doorbell(), doorbell_exports))).runDoorbell(input);
   return "";

@@ -4,11 +4,10 @@ import envPaths from "env-paths";
 import { StartupError } from "../core/errors.ts";
 import { writePrivateFile } from "../core/private-file.ts";
 import { baseUrl, defaultUrl } from "./base-url.ts";
+import { readIfPresent } from "./read-if-present.ts";
 
 /** `url` is the broker's base address, with no trailing slash and no /mcp. */
 export type Login = { url: string; token: string };
-
-export { baseUrl };
 
 export const loginPath = () => join(envPaths("agent-broker", { suffix: "" }).config, "login.json");
 
@@ -26,6 +25,15 @@ export function readSavedLogin(): Login | undefined {
 
 export function saveLogin({ url, token }: Login) {
   writePrivateFile(loginPath(), `${JSON.stringify({ url: baseUrl(url), token }, null, 2)}\n`);
+}
+
+/** Keeps a copy of the saved login before another takes its place, as its token may exist nowhere else. Says where. */
+export function keepEarlierLogin(next: Login): string | undefined {
+  const earlier = readIfPresent(loginPath());
+  if (!earlier || earlier.includes(next.token)) return undefined;
+  const copy = `${loginPath()}.previous`;
+  writePrivateFile(copy, earlier);
+  return copy;
 }
 
 /** BROKER_URL and BROKER_TOKEN win over the saved login, whose token goes only to the broker it was saved for. */

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Login, loginPath, readSavedLogin, saveLogin } from "../clients/login.ts";
+import { keepEarlierLogin, type Login, loginPath, readSavedLogin, saveLogin } from "../clients/login.ts";
+import { readIfPresent } from "../clients/read-if-present.ts";
 import { BrokerError } from "../core/errors.ts";
 import { writePrivateFile } from "../core/private-file.ts";
 import { authenticate } from "../features/auth/authenticate.ts";
@@ -25,7 +25,7 @@ export async function grantLocalAccess(server: RunningServer, dataDir: string, m
 
 /** The token in the file, which is replaced if it is missing or no longer works. */
 async function keepToken(server: RunningServer, path: string, scope: "admin" | "agent") {
-  const previous = existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+  const previous = readIfPresent(path)?.trim();
   if (previous && (await stillWorks(server, previous))) return { token: previous, previous };
   const token = await issueLocalToken(server.broker.db, { scope, label: `local ${scope}` });
   writePrivateFile(path, `${token}\n`);
@@ -51,7 +51,7 @@ function offerLogin(login: Login, previousToken: string | undefined) {
     if (saved && !isOurs && !replacesLocal) {
       return `The command line keeps its login to ${saved.url}. For an admin token here, run "agent-broker admin-token".`;
     }
-    if (saved && !isOurs) writePrivateFile(`${loginPath()}.previous`, readFileSync(loginPath(), "utf8"));
+    if (!isOurs) keepEarlierLogin(login);
     saveLogin(login);
     return `The command line is logged in as admin (${loginPath()})`;
   } catch (error) {

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-export const NAME_LENGTH = 32;
+const NAME_LENGTH = 32;
 export const namePattern = /^[\w-]{1,32}$/;
 export const reservedNames = ["all", "broker", "me", "none"];
 

@@ -6,7 +6,7 @@ import type { HintListener } from "../db/listener.ts";
 import type { Db } from "../db/pool.ts";
 
 /** What work on the database needs. The commands that serve nothing make do with this. */
-export interface Store {
+interface Store {
   db: Db;
   clock: Clock;
 }

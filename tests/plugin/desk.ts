@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 
-export const bundle = fileURLToPath(new URL("../../plugin/dist/broker.cjs", import.meta.url));
+const bundle = fileURLToPath(new URL("../../plugin/dist/broker.cjs", import.meta.url));
 
 /** On a loaded machine, a hook with the default timeout takes a slow broker for one that is down. */
 export const patientHooks = "4500";

@@ -98,3 +98,12 @@ test.each([
 test("a worktree outside a repository is refused", async () => {
   await expect(start(["true"], { fields: { worktree: "true" } })).rejects.toMatchObject({ code: "invalid_directory" });
 });
+
+test("a mistake in Gemini CLI's settings is reported by its line, and the caller sees nothing of the file", async () => {
+  const home = scratch();
+  mkdirSync(join(home, ".gemini"));
+  writeFileSync(join(home, ".gemini", "settings.json"), '\ufeff{ // mine\n"apiKey": secret }');
+  await expect(start(undefined, { fields: { client: "gemini" }, env: { HOME: home } })).rejects.toThrow(
+    /^Could not start gemini: in its settings.json, line 2 is not valid JSON\.$/,
+  );
+});

@@ -1,8 +1,8 @@
 import { StartupError } from "../../core/errors.ts";
 import { version } from "../../core/version.ts";
 import { type Login, requireLogin } from "../login.ts";
+import { plural } from "../plural.ts";
 import { checkPlugin } from "./connect/claude.ts";
-import { plural } from "./format.ts";
 import { clientFor } from "./session.ts";
 import { table } from "./table.ts";
 import { type Common, explain, show } from "./terminal.ts";

@@ -3,8 +3,6 @@ import { harmless, oneLine } from "./terminal.ts";
 
 export type Message = Omit<Result<"list_messages">["messages"][number], "state">;
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** In the machine's own time zone, as 2027-01-31 14:05. `Intl` would take longer to load than the call took. */
 export function localTime(iso: string) {
   const time = new Date(iso);

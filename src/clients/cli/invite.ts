@@ -1,5 +1,5 @@
 import { packageRoot } from "../../core/package-root.ts";
-import { checkoutOf, repoOf } from "../hooks/git.ts";
+import { checkoutOf, repoOf } from "../checkout.ts";
 import { localTime } from "./format.ts";
 import { clientFor } from "./session.ts";
 import { type Common, remark, show } from "./terminal.ts";

@@ -1,23 +1,19 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { StartupError } from "../../core/errors.ts";
 import { isLoopback } from "../../core/loopback.ts";
 import { writePrivateFile } from "../../core/private-file.ts";
-import { baseUrl, findLogin, type Login, loginPath, saveLogin } from "../login.ts";
+import { baseUrl } from "../base-url.ts";
+import { findLogin, keepEarlierLogin, type Login, loginPath, saveLogin } from "../login.ts";
 import { nodePost } from "../node-post.ts";
 import { createClient } from "../sdk/index.ts";
 import { ask } from "./input.ts";
 import { clientFor } from "./session.ts";
 import { type Common, remark, show } from "./terminal.ts";
 
-/** Saves a login, and keeps the one it replaces, whose token may exist nowhere else. */
 function switchTo(login: Login) {
-  const path = loginPath();
-  const before = existsSync(path) ? readFileSync(path, "utf8") : undefined;
-  if (before && !before.includes(login.token)) {
-    writePrivateFile(`${path}.previous`, before);
-    remark(`The earlier login is kept in ${path}.previous`);
-  }
+  const kept = keepEarlierLogin(login);
+  if (kept) remark(`The earlier login is kept in ${kept}`);
   saveLogin(login);
 
   const used = findLogin();

@@ -1,10 +1,9 @@
 import { StartupError } from "../../core/errors.ts";
 import { type Login, requireLogin } from "../login.ts";
 import { nodePost } from "../node-post.ts";
+import { hasCode } from "../sdk/call-error.ts";
 import { CallError, type Client, createClient } from "../sdk/index.ts";
 import type { Common } from "./terminal.ts";
-
-export const hasCode = (error: unknown, code: CallError["code"]) => error instanceof CallError && error.code === code;
 
 /** A client for the login, that acts as an agent only if `--as` names one. */
 export function clientFor({ as }: Common, { url, token }: Login = requireLogin()): Client {
@@ -16,7 +15,7 @@ export function clientFor({ as }: Common, { url, token }: Login = requireLogin()
     ...client,
     call: (name, args, options) =>
       client.call(name, args, options).catch((error) => {
-        if (!hasCode(error, "unauthorized") || name === "redeem_invite") throw error;
+        if (!hasCode(error, "unauthorized")) throw error;
         // The broker's own advice is about HTTP headers.
         const message = `${url} does not accept the token: it is mistyped, expired or revoked. Get a new one with an invite, or run "agent-broker login ${url}".`;
         throw new CallError({ code: "unauthorized", message });

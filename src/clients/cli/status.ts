@@ -1,7 +1,8 @@
 import { requireLogin } from "../login.ts";
+import { plural } from "../plural.ts";
+import { hasCode } from "../sdk/call-error.ts";
 import type { Result } from "../sdk/index.ts";
-import { plural } from "./format.ts";
-import { actingClient, allPages, clientFor, hasCode } from "./session.ts";
+import { actingClient, allPages, clientFor } from "./session.ts";
 import { table } from "./table.ts";
 import { type Common, show } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 import { StartupError } from "../../core/errors.ts";
 import { requireLogin } from "../login.ts";
-import { plural } from "./format.ts";
+import { plural } from "../plural.ts";
 import { ask } from "./input.ts";
 import { clientFor } from "./session.ts";
 import { type Common, remark, show } from "./terminal.ts";

@@ -19,21 +19,19 @@ export const harmless = (text: string) =>
 /** For text inside a line of ours, where a line break would let it pose as the next one. */
 export const oneLine = (text: string) => harmless(text).replace(/\s+/g, " ").trim();
 
+/** Resolves once the text is written, and never if it cannot be. */
 function write(stream: NodeJS.WriteStream, text: string) {
   // A reader that has seen enough, such as `head`, closes the pipe.
   if (stream.listenerCount("error") === 0) stream.on("error", () => process.exit(1));
   return new Promise<void>((resolve) => stream.write(`${harmless(text)}\n`, (error) => error || resolve()));
 }
 
-/** Resolves once the text is written, and never if it cannot be. */
-export const print = (text: string) => write(process.stdout, text);
-
 /** For remarks that a script reading stdout does not want. */
 export const remark = (text: string) => void write(process.stderr, text);
 
 /** Prints a result for a script or for a person. */
 export const show = ({ json }: Common, result: unknown, forPeople: () => string) =>
-  print(json ? JSON.stringify(result) : forPeople());
+  write(process.stdout, json ? JSON.stringify(result) : forPeople());
 
 /** A failure in a sentence or two, or nothing if it is a bug. */
 export function explain(error: unknown): string | undefined {

@@ -1,5 +1,5 @@
-import { checkoutOf, repoOf } from "./git.ts";
-import { callerOf, type HookInput, type HookOutput } from "./hook.ts";
+import { checkoutOf, repoOf } from "../checkout.ts";
+import { callerOf, gitTimeout, type HookInput, type HookOutput } from "./hook.ts";
 
 export const toolPrefix = "mcp__plugin_broker_broker__";
 
@@ -10,7 +10,7 @@ const notApproved = ["spawn_agent", "stop_agent", "purge_history"];
 export async function beforeBrokerTool(input: HookInput): Promise<HookOutput> {
   const tool = input.tool_name?.slice(toolPrefix.length) ?? "";
   // Without a repo, a subagent or a window under a new name would reserve its files in everyone's repos.
-  const repo = tool === "register" ? await repoOf(checkoutOf(input.cwd)) : undefined;
+  const repo = tool === "register" ? await repoOf(checkoutOf(input.cwd), gitTimeout) : undefined;
   return {
     hookSpecificOutput: {
       hookEventName: input.hook_event_name,

@@ -1,11 +1,13 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { StartupError } from "../../core/errors.ts";
+import { plural } from "../plural.ts";
 import { profilesPath } from "../profiles-path.ts";
+import { readIfPresent } from "../read-if-present.ts";
 import { CallError } from "../sdk/call-error.ts";
 import { type Broker, connect } from "./broker.ts";
-import { loginFile, readIfPresent } from "./files.ts";
-import { counted, quoted } from "./wording.ts";
+import { loginFile } from "./files.ts";
+import { quoted } from "./wording.ts";
 
 // What a command prints becomes part of a prompt, so it holds names and counts, and no text that a peer wrote.
 type Command = (broker: Broker, argument: string) => Promise<string[]>;
@@ -26,7 +28,7 @@ async function thisWindow(broker: Broker, session: string) {
   const { name, role, unread, tasks, reservations, asleep } = agent;
   return [
     connected,
-    `This window is ${name} (${role}): ${counted(unread, "unread message")}, ${counted(reservations.length, "reservation")}, tasks: ${tasks.map(({ id }) => `#${id}`).join(", ") || "none"}.`,
+    `This window is ${name} (${role}): ${plural(unread, "unread message")}, ${plural(reservations.length, "reservation")}, tasks: ${tasks.map(({ id }) => `#${id}`).join(", ") || "none"}.`,
     asleep ? `Mail does not wake it now: ${asleep}.` : "Mail wakes it when it is idle.",
   ];
 }

@@ -1,13 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readIfPresent } from "../read-if-present.ts";
 import { windowPid } from "./hook.ts";
 
 const dataFolder = process.env.CLAUDE_PLUGIN_DATA ?? "";
 
 /** Skills get none of the plugin's settings, so the start hook saves the login here for them. */
 export const loginFile = (folder = dataFolder) => join(folder, "login.json");
-
-export const readIfPresent = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
 
 /** One value that the short-lived hooks of a window share. */
 function windowNote(name: string) {

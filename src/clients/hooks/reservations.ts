@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { checkoutOf, repoOf } from "../checkout.ts";
 import type { Broker } from "./broker.ts";
-import { checkoutOf, repoOf } from "./git.ts";
-import { callerOf, type Hook, type HookInput, tellModel, windowFolder } from "./hook.ts";
+import { callerOf, gitTimeout, type Hook, type HookInput, tellModel, windowFolder } from "./hook.ts";
 import { prefix, quoted } from "./wording.ts";
 
 /** Who else has reserved the file that a tool call names, and why. */
@@ -19,7 +19,7 @@ export async function reservationWarning(input: HookInput, broker: Broker) {
     (await broker("check_edit", { ...callerOf(input), path, repo })).reservations;
   // Most paths are reserved in no repo at all, and those need not wait for git.
   if ((await holders()).length === 0) return undefined;
-  const reservations = await holders(await repoOf(checkout));
+  const reservations = await holders(await repoOf(checkout, gitTimeout));
   if (reservations.length === 0) return undefined;
   const who = reservations.map(({ holder, reason }) =>
     reason ? `${holder} (their reason: ${quoted(reason)})` : holder,

@@ -1,17 +1,30 @@
 import { hostname } from "node:os";
 import { writePrivateFile } from "../../core/private-file.ts";
+import { checkoutOf, repoOf } from "../checkout.ts";
+import { readIfPresent } from "../read-if-present.ts";
 import { CallError } from "../sdk/call-error.ts";
 import { type Broker, configuredLogin } from "./broker.ts";
-import { briefingOwed, forgetWindow, loginFile, readIfPresent } from "./files.ts";
-import { checkoutOf, repoOf } from "./git.ts";
-import { callerOf, type Hook, type HookInput, isRunning, tellModel, windowFolder, windowPid } from "./hook.ts";
+import { briefingOwed, forgetWindow, loginFile } from "./files.ts";
+import {
+  callerOf,
+  gitTimeout,
+  type Hook,
+  type HookInput,
+  isRunning,
+  tellModel,
+  windowFolder,
+  windowPid,
+} from "./hook.ts";
 import { briefing } from "./wording.ts";
 
 /** Gives this window its agent. Doing so twice changes nothing. */
 export async function openWindow(input: HookInput, broker: Broker) {
   const name = process.env.BROKER_AGENT?.trim();
   const place = { machine: hostname(), folder: windowFolder(input) };
-  const [{ pids }, repo] = await Promise.all([broker("list_windows", place), repoOf(checkoutOf(place.folder))]);
+  const [{ pids }, repo] = await Promise.all([
+    broker("list_windows", place),
+    repoOf(checkoutOf(place.folder), gitTimeout),
+  ]);
   return broker("open_window", {
     ...place,
     session: input.session_id,

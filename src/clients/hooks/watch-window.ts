@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { readIfPresent } from "../read-if-present.ts";
 import type { Broker } from "./broker.ts";
-import { forgetWindow, isCurrentDoorbell, knownFailure, readIfPresent } from "./files.ts";
+import { forgetWindow, isCurrentDoorbell, knownFailure } from "./files.ts";
 import { type HookInput, isRunning, windowPid } from "./hook.ts";
 
 /** Claude Code's own record of the window. */

@@ -1,10 +1,9 @@
+import { plural } from "../plural.ts";
 import type { Result } from "../sdk/types.ts";
 
 type Mail = NonNullable<Result<"report_window">["mail"]>;
 
 export const prefix = "Agent Broker:";
-
-export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Text that a peer wrote, cut short and kept to one line of plain characters, so that it reads as data. */
 export const quoted = (text: string) =>
@@ -12,13 +11,13 @@ export const quoted = (text: string) =>
 
 /** Counts and names only: this text enters a conversation as a prompt. The id keeps it from being dropped as a repeat. */
 export const mailForAgent = ({ to, count, from, latest }: Mail) =>
-  `${prefix} ${counted(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). ` +
+  `${prefix} ${plural(count, "new message")} for ${to} from ${from.join(", ")} (latest #${latest}). ` +
   "Read with poll_messages, and answer with send_message if an answer is needed.";
 
 export const toolsMayBeMissing = "If you have no such tools, ask your user to reconnect the broker in /mcp.";
 
 export const mailForPerson = ({ count, from }: Mail) =>
-  `${prefix} ${counted(count, "new message")} for you from ${from.join(", ")}. ` +
+  `${prefix} ${plural(count, "new message")} for you from ${from.join(", ")}. ` +
   'Read in the dashboard, or with "agent-broker inbox".';
 
 export function briefing({ name, role, tasks, reservations, unread }: Result<"open_window">) {
@@ -27,7 +26,7 @@ export function briefing({ name, role, tasks, reservations, unread }: Result<"op
     `${prefix} this window is already registered as "${name}" (role ${role}), and needs no "as". Call register only to change the name or role. A subagent must register a name of its own.`,
     held.length > 0 && `Your tasks: ${held.join(", ")}.`,
     reservations.length > 0 && `Your reservations: ${reservations.map(quoted).join(", ")}.`,
-    `You have ${counted(unread, "unread message")}${unread > 0 ? ": read with poll_messages" : ""}.`,
+    `You have ${plural(unread, "unread message")}${unread > 0 ? ": read with poll_messages" : ""}.`,
   ]
     .filter(Boolean)
     .join("\n");

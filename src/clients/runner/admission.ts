@@ -1,3 +1,4 @@
+import { keyOf } from "../../core/names.ts";
 import type { StartOrder } from "../../features/runs/protocol.ts";
 import { chooseDirectory } from "./directories.ts";
 import type { ProfilesFile } from "./profiles-file.ts";
@@ -5,7 +6,7 @@ import { Refused } from "./refusal.ts";
 import type { Plan } from "./run.ts";
 import type { Spending } from "./spending.ts";
 
-const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+const same = (a: string, b: string) => keyOf(a) === keyOf(b);
 
 type Situation = { file: ProfilesFile; owner: string; folder?: string; running: Plan[]; spending: Spending };
 

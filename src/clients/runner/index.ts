@@ -5,13 +5,14 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Login } from "../login.ts";
+import { messageOf } from "../message-of.ts";
+import { hasCode } from "../sdk/call-error.ts";
 import { admit } from "./admission.ts";
-import { createLink, isNotFound } from "./link.ts";
+import { createLink } from "./link.ts";
 import { offersOf } from "./offers.ts";
 import { openOutbox } from "./outbox.ts";
 import { GRACE_MS } from "./process-tree.ts";
 import { profilesReader } from "./profiles-file.ts";
-import { messageOf } from "./refusal.ts";
 import { openSpending } from "./spending.ts";
 import { claimStateFolder } from "./state-folder.ts";
 import { createSupervisor, type RunReport } from "./supervisor.ts";
@@ -88,7 +89,7 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
       return true;
     } catch (error) {
       if (!reporting.signal.aborted) log(`The broker did not take a report: ${messageOf(error)}`);
-      return isNotFound(error);
+      return hasCode(error, "not_found");
     }
   }
 
@@ -115,7 +116,7 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
       start.forEach(supervisor.start);
       stop.forEach(supervisor.stop);
     } catch (error) {
-      if (!isNotFound(error)) throw error;
+      if (!hasCode(error, "not_found")) throw error;
       // The server gave this runner up, or was reset.
       announced = undefined;
       await announce();

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Login } from "../login.ts";
+import { isPassing } from "../sdk/call-error.ts";
 import { type Arguments, CallError, createClient, type OperationName } from "../sdk/index.ts";
 
 /** Longer than the server holds a poll. Past it, the connection has died without a word. */
 const ANSWER_MS = 35_000;
-const PASSING = ["unavailable", "internal", "rate_limited"];
-
-export type Link = ReturnType<typeof createLink>;
 
 /** Calls the server, and keeps calling through an outage until `signal` aborts. Every call is safe to repeat. */
 export function createLink(login: Login, log: (line: string) => void) {
@@ -36,7 +34,7 @@ export function createLink(login: Login, log: (line: string) => void) {
         down = false;
         return result;
       } catch (error) {
-        if (signal.aborted || (error instanceof CallError && !PASSING.includes(error.code))) throw error;
+        if (signal.aborted || (error instanceof CallError && !isPassing(error))) throw error;
         if (!down) log(`Cannot reach the broker at ${login.url}. Agents keep working, and the runner keeps trying.`);
         down = true;
       }
@@ -44,5 +42,3 @@ export function createLink(login: Login, log: (line: string) => void) {
     }
   };
 }
-
-export const isNotFound = (error: unknown) => error instanceof CallError && error.code === "not_found";

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { isMap, parseDocument } from "yaml";
+import { messageOf } from "../message-of.ts";
 import { type Entry, readProfile } from "./profile.ts";
-import { messageOf } from "./refusal.ts";
 
 const MAX_BYTES = 1_000_000;
 const MAX_PROFILES = 100;

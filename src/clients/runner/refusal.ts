@@ -9,5 +9,3 @@ export class Refused extends Error {
     this.code = code;
   }
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

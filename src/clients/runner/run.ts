@@ -1,11 +1,12 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Outcome, StartOrder } from "../../features/runs/protocol.ts";
+import { messageOf } from "../message-of.ts";
 import { adapters } from "./adapters/index.ts";
 import { startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
 import type { Profile } from "./profile.ts";
-import { messageOf, Refused } from "./refusal.ts";
+import { Refused } from "./refusal.ts";
 import type { Warden } from "./warden.ts";
 import { addWorktree } from "./worktree.ts";
 
@@ -15,7 +16,6 @@ const RESULT_SENT = 150_000;
 /** What every run on one runner shares. */
 export type Machine = { url: string; env: NodeJS.ProcessEnv; stateFolder: string; warden: Warden; grace: number };
 export type Plan = { order: StartOrder; profile: Profile; folder: string; budget?: number };
-export type Run = Awaited<ReturnType<typeof startRun>>;
 
 const introduction = ({ name, spawned_by }: StartOrder, { role }: Profile) =>
   `You are the agent "${name}" (role: ${role}) on Agent Broker, started by ${spawned_by}. You are already registered, ` +

@@ -1,6 +1,7 @@
 import type { Outcome, Refusal, StartOrder } from "../../features/runs/protocol.ts";
+import { messageOf } from "../message-of.ts";
 import type { openOutbox } from "./outbox.ts";
-import { messageOf, Refused } from "./refusal.ts";
+import { Refused } from "./refusal.ts";
 import { type Machine, type Plan, startRun } from "./run.ts";
 import type { Spending } from "./spending.ts";
 

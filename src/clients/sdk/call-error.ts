@@ -12,6 +12,8 @@ export class CallError extends Error {
   }
 }
 
+export const hasCode = (error: unknown, code: ErrorCode) => error instanceof CallError && error.code === code;
+
 /** Whether the same call may well succeed in a moment. */
 export const isPassing = (error: unknown) =>
   error instanceof CallError && ["unavailable", "rate_limited", "internal"].includes(error.code);

@@ -1,5 +1,3 @@
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
-
 const numbers = new Intl.NumberFormat();
 export const number = (value: number) => numbers.format(value);
 

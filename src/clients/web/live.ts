@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HintKind } from "../../core/bus.ts";
+import { messageOf } from "../message-of.ts";
 import type { Client } from "../sdk/index.ts";
-import { messageOf } from "./format.ts";
 import { call } from "./session.ts";
 
 /** Going offline and acknowledging send no hint, so what is on screen is also read again this often. */

@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { messageOf } from "../message-of.ts";
 import { followEvents } from "./events.ts";
-import { messageOf } from "./format.ts";
 import { useLive } from "./live.ts";
 import { route } from "./route.ts";
 import { call, clientFor, keepSignIn, me, session } from "./session.ts";

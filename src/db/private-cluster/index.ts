@@ -7,10 +7,6 @@ import { clusterDirIn, prepareDataDir, prepareSocketDir, socketDirOf, socketName
 import { type Lease, takeLease } from "./lease.ts";
 import { requirePrograms } from "./programs.ts";
 
-export { defaultDataDir } from "./folders.ts";
-
-export type PrivateCluster = Awaited<ReturnType<typeof openPrivateCluster>>;
-
 type Options = { maxConnections?: number; onRestartFailed?: (error: unknown) => void };
 
 const startPatienceMs = 10_000;

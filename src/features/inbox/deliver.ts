@@ -9,7 +9,7 @@ import { type Audience, type Letter, toRecord } from "./letter.ts";
 /** A notification holds 8,000 bytes. Past this many recipients it names none, and every waiter looks. */
 const NAMED_RECIPIENTS = 700;
 
-export interface Receipt {
+interface Receipt {
   message_id: number;
   delivered_to: string[];
   recipient_count: number;

@@ -15,7 +15,7 @@ export interface Errand {
   look?: Look;
 }
 
-export interface Outcome {
+interface Outcome {
   /** The ids in `ack` that were ever in this inbox. */
   acked: number[];
   delivery: DeliveryRow | undefined;

@@ -8,7 +8,7 @@ const TOLD_PER_ROLE = 5;
 const QUOTED = 300;
 
 /** A notice comes from the broker, so whatever a peer wrote stands in quotes that it cannot close. */
-export const quote = (text: string) =>
+const quote = (text: string) =>
   JSON.stringify(text.length > QUOTED ? `${text.slice(0, QUOTED).toWellFormed()}…` : text);
 
 export const label = (task: Task) => `Task #${task.id} ${quote(task.title)}`;

@@ -21,7 +21,7 @@ export interface Task extends Omit<Row, keyof Texts | "queue">, Texts {
 
 export const ANYONE = "anyone";
 export const agentQueue = (id: number) => `agent:${id}`;
-export const roleQueue = (role: string) => `role:${keyOf(role)}`;
+const roleQueue = (role: string) => `role:${keyOf(role)}`;
 
 /** A task stands in one queue, and an agent may take from three. */
 export function queueOf({ assigneeId, forRole }: Task): string {

@@ -80,5 +80,3 @@ export async function startModel(script: Script) {
     stop: () => void server.close().closeAllConnections(),
   };
 }
-
-export type Model = Awaited<ReturnType<typeof startModel>>;

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import type { Options } from "execa";
 import { StartupError } from "../../../core/errors.ts";
 import { packageRoot } from "../../../core/package-root.ts";
+import { parseJsonc } from "../../jsonc.ts";
 import type { Login } from "../../login.ts";
 import type { Finding } from "../doctor.ts";
 import { isSameBroker, namesFor, settingsIn } from "./entries.ts";
-import { json } from "./formats.ts";
 
 // Claude Code's files are only read here. It changes them itself, under its own lock.
 
@@ -34,7 +34,7 @@ async function installedPlugin() {
 /** Entries made with `claude mcp add`, for the user or for one folder. Beside the plugin, they double every tool. */
 function manualEntries(url: string) {
   const path = join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
-  const settings = settingsIn(existsSync(path) ? json.parse(new TextDecoder().decode(readFileSync(path))) : {});
+  const settings = settingsIn(existsSync(path) ? parseJsonc(new TextDecoder().decode(readFileSync(path))) : {});
   const projects = Object.entries(settingsIn(settings.projects)).filter(([folder]) => existsSync(folder));
   return [
     ...namesFor(url, settings.mcpServers).map((name) => ({ name, scope: "user", cwd: undefined })),

@@ -1,9 +1,9 @@
-import type { ParseError } from "jsonc-parser";
 import type { TomlError } from "smol-toml";
+import { jsonc, parseJsonc } from "../../jsonc.ts";
 import type { Settings } from "./entries.ts";
 
 // The bin is one file, in which a static import would load for every command.
-const [jsonc, smol] = await Promise.all([import("jsonc-parser"), import("smol-toml")]);
+const smol = await import("smol-toml");
 
 /** A kind of settings file. `set` changes one entry in the text, and leaves comments, order and layout alone. */
 export interface Format {
@@ -15,12 +15,7 @@ export interface Format {
 const lineEnd = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
 
 export const json: Format = {
-  parse(text) {
-    const errors: ParseError[] = [];
-    const value = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON`);
-    return value ?? {};
-  },
+  parse: parseJsonc,
 
   set(text, section, name, entry) {
     const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";

@@ -1,15 +1,16 @@
-import { existsSync, readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { writePrivateFile } from "../../../core/private-file.ts";
 import { type Login, loginPath } from "../../login.ts";
-import { clientFor, hasCode } from "../session.ts";
+import { readIfPresent } from "../../read-if-present.ts";
+import { hasCode } from "../../sdk/call-error.ts";
+import { clientFor } from "../session.ts";
 
 const pathFor = (client: string) => join(dirname(loginPath()), "clients", client);
 
 /** The file holds the broker's address and the token, a line each. */
 function savedToken(client: string, url: string) {
-  const [savedUrl, token] = existsSync(pathFor(client)) ? readFileSync(pathFor(client), "utf8").split(/\s+/) : [];
+  const [savedUrl, token] = readIfPresent(pathFor(client))?.split(/\s+/) ?? [];
   return savedUrl === url ? token : undefined;
 }
 

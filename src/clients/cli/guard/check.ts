@@ -1,5 +1,5 @@
 import { limits } from "../../../core/limits.ts";
-import { repoOf } from "../../hooks/git.ts";
+import { repoOf } from "../../checkout.ts";
 import type { Result } from "../../sdk/index.ts";
 import { localTime } from "../format.ts";
 import { clientFor } from "../session.ts";

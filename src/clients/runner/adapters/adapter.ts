@@ -18,10 +18,10 @@ export type Launch = {
   file: (name: string, content: string) => string;
 };
 
-export type Invocation = { command: string[]; stdin: string; env?: NodeJS.ProcessEnv };
+type Invocation = { command: string[]; stdin: string; env?: NodeJS.ProcessEnv };
 
 /** What a client's output says of its run. */
-export type Report = { result?: string; cost_usd?: number; status?: "failed" | "over_budget" };
+type Report = { result?: string; cost_usd?: number; status?: "failed" | "over_budget" };
 
 export type Adapter = {
   enforces: ClientField[];

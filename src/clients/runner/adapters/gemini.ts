@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
+import { parseJsonc } from "../../jsonc.ts";
+import { messageOf } from "../../message-of.ts";
 import { type Adapter, asPrompt, escapeMentions, type Launch, option, parseJson, SERVER } from "./adapter.ts";
 
 // A project's own settings outrank ours, so this is a name that they will not have.
@@ -32,16 +33,21 @@ const userSettings = z.looseObject({
 });
 const summary = z.object({ response: z.string().optional(), error: z.object({ message: z.string() }).optional() });
 
+function readSettings(path: string) {
+  try {
+    return userSettings.parse(existsSync(path) ? parseJsonc(new TextDecoder().decode(readFileSync(path))) : {});
+  } catch (error) {
+    throw new Error(`in its settings.json, ${messageOf(error)}`);
+  }
+}
+
 /**
  * Gemini CLI takes MCP servers from settings files only. So a run gets a home folder of its own, with a changed copy of
  * the user's settings and links to the rest, which keeps their login.
  */
 function privateHome({ profile, env, mcpUrl, file }: Launch): string {
   const theirs = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), ".gemini");
-  const path = join(theirs, "settings.json");
-  const settings = userSettings.parse(
-    existsSync(path) ? JSON.parse(stripJsonComments(readFileSync(path, "utf8"))) : {},
-  );
+  const settings = readSettings(join(theirs, "settings.json"));
   const server = { httpUrl: mcpUrl, headers: { Authorization: "Bearer $BROKER_TOKEN" }, trust: true };
   const tools = profile.allowed_tools;
   // Naming any path replaces the user's own folder of policies.

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../format.ts";
+import { messageOf } from "../../message-of.ts";
 import { createStore } from "../store.ts";
 import { IconButton } from "./icon.tsx";
 

@@ -15,7 +15,7 @@ function obstacle(task: Task, actor: Actor): string | undefined {
   return task.assignee ? `is assigned to ${task.assignee}` : `is for a ${task.forRole}, and you are a ${actor.role}`;
 }
 
-export function notClaimable(task: Task, reason: string): BrokerError {
+function notClaimable(task: Task, reason: string): BrokerError {
   const { status, assignee, for_role, blocked_by } = showTask(task);
   const message = `Task #${task.id} ${reason}. claim_task without task_id gives one that you can take.`;
   return new BrokerError("task_not_claimable", message, { status, assignee, for_role, blocked_by });

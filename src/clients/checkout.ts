@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { hookTimeout } from "./hook.ts";
 
 /** The top folder of the checkout that holds `path`, which itself need not exist yet. */
 export function checkoutOf(path: string): string | undefined {
@@ -9,7 +8,7 @@ export function checkoutOf(path: string): string | undefined {
 }
 
 /** The address of a checkout's `origin`, without any password or token that is written into it. */
-export async function repoOf(checkout: string | undefined, timeout = Math.ceil(hookTimeout / 2)) {
+export async function repoOf(checkout: string | undefined, timeout: number) {
   if (!checkout) return undefined;
   const { spawnSync } = await import("node:child_process");
   const { stdout } = spawnSync("git", ["-C", checkout, "config", "remote.origin.url"], {
