@@ -2,6 +2,7 @@ import type { Case } from "./world.ts";
 
 export const dashboard: Record<string, Case> = {
   get_summary: { by: "user" },
+  find_agents: { by: "user", args: () => ({ limit: 20 }) },
   get_activity: { by: "admin" },
   list_conversations: { by: "admin", args: () => ({ limit: 20 }) },
   get_conversation: { by: "user", args: () => ({ one: "probe-a", other: "probe-b" }) },
