@@ -37,6 +37,8 @@ export const messages = pgTable(
   (t) => [
     primaryKey({ columns: [t.workspaceId, t.id] }),
     index("messages_channel").on(t.channelId, t.id).where(sql`${t.channelId} is not null`),
+    // Partial only so that a query must name the time to get it, and no plan takes it for a lookup by id.
+    index("messages_age").on(t.workspaceId, t.sentAt, t.id).where(sql`${t.sentAt} is not null`),
     index("messages_group").on(t.workspaceId, t.id).where(sql`not ${t.direct}`),
     index("messages_from").on(t.senderUserId, t.id).where(sql`${t.direct} and ${t.senderUserId} is not null`),
     index("messages_to").on(t.recipientUserId, t.id).where(sql`${t.recipientUserId} is not null`),

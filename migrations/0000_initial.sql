@@ -385,6 +385,7 @@ CREATE INDEX "inbox_unread" ON "inbox" USING btree ("agent_id","state","direct" 
 CREATE INDEX "inbox_expiring" ON "inbox" USING btree ("expires_at") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."expires_at" is not null;--> statement-breakpoint
 CREATE INDEX "inbox_topic" ON "inbox" USING btree ("topic","workspace_id") WHERE "inbox"."state" in ('waiting', 'seen') and "inbox"."topic" is not null;--> statement-breakpoint
 CREATE INDEX "messages_channel" ON "messages" USING btree ("channel_id","id") WHERE "messages"."channel_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_age" ON "messages" USING btree ("workspace_id","sent_at","id") WHERE "messages"."sent_at" is not null;--> statement-breakpoint
 CREATE INDEX "messages_group" ON "messages" USING btree ("workspace_id","id") WHERE not "messages"."direct";--> statement-breakpoint
 CREATE INDEX "messages_from" ON "messages" USING btree ("sender_user_id","id") WHERE "messages"."direct" and "messages"."sender_user_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_to" ON "messages" USING btree ("recipient_user_id","id") WHERE "messages"."recipient_user_id" is not null;--> statement-breakpoint

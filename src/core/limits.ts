@@ -43,6 +43,7 @@ export const limits = {
   inviteDays: 7,
   /** Paths that one agent holds. */
   reservations: 1000,
+  pathDepth: 64,
   taskTitle: 500,
   taskRetries: 100,
 } as const;

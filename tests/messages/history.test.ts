@@ -70,3 +70,14 @@ test("a purge removes the user's own old messages, but none that is unread or he
   expect(await contents(team.admin)).toEqual(["unread", "held", "recent"]);
   expect((await ann.fail("purge_history", { before_date: "01/02/2027" })).message).toContain("ISO");
 });
+
+test("a purge of several steps counts each message once, though all were sent at one moment", async () => {
+  const { team, alice } = await trio();
+  await alice.call("send_message", { to: "bob", content: "unread" });
+  await broker.sql`
+    insert into messages (workspace_id, id, sender, owner, address, direct, content, size, sent_at)
+    select w.id, n + 1, 'alice', 'ann', 'all', false, 'old', 0, '2020-01-01 00:00:00.000001Z'
+    from workspaces w, generate_series(1, 2500) n where w.key = ${team.name}`;
+  const purged = await team.admin.call("purge_history", { before_date: "2999-01-01" });
+  expect(purged).toEqual({ deleted: 2500, kept_unread: 1 });
+});

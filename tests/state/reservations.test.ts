@@ -95,3 +95,8 @@ test.each([
   "https://example.com/Team/App/",
   "example.com/team/app",
 ])("%j is one repo", (remote) => expect(repoKey(remote)).toBe("example.com/team/app"));
+
+test("a path of more than 64 levels is refused", () => {
+  expect(reservedPath("a/".repeat(64))).toHaveLength(127);
+  expect(() => reservedPath("a/".repeat(65))).toThrow("more than 64 levels");
+});

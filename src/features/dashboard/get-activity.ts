@@ -20,7 +20,7 @@ const series = z.object({
 async function countBySteps({ orm }: Queries, newest: SQL, start: Date, stepSeconds: number) {
   const rows = await orm
     .select({
-      step: sql<number>`greatest(-1, floor(date_part('epoch', at - ${start}::timestamptz) / ${stepSeconds}))::int`,
+      step: sql<number>`floor(date_part('epoch', at - ${start}::timestamptz) / ${stepSeconds})::int`,
       shown: sql<number>`count(*) filter (where shown)`,
       read: sql<number>`count(*)`,
       oldest: sql<Date>`min(at)`,
@@ -29,7 +29,7 @@ async function countBySteps({ orm }: Queries, newest: SQL, start: Date, stepSeco
     .groupBy(sql`1`)
     .orderBy(sql`1`);
   const [first] = rows;
-  const cut = first && first.step >= 0 && rows.reduce((sum, row) => sum + row.read, 0) === RECENT;
+  const cut = first && rows.reduce((sum, row) => sum + row.read, 0) === RECENT;
   return {
     counts: Array.from({ length: STEPS }, (_, step) => rows.find((row) => row.step === step)?.shown ?? 0),
     counted_since: cut ? first.oldest.toISOString() : undefined,
@@ -49,7 +49,8 @@ export const getActivity = defineOperation({
     const start = new Date((Math.floor(clock.now().getTime() / step) + 1 - STEPS) * step);
     const sent = sql`
       select ${messages.sentAt} as at, ${visibleTo(principal)} as shown from ${messages}
-      where ${eq(messages.workspaceId, principal.workspaceId)} order by ${desc(messages.id)}`;
+      where ${and(eq(messages.workspaceId, principal.workspaceId), gt(messages.sentAt, start))}
+      order by ${desc(messages.sentAt)}`;
     const done = sql`
       select ${tasks.movedAt} as at, true as shown from ${tasks}
       where ${and(eq(tasks.workspaceId, principal.workspaceId), gt(tasks.movedAt, start))} and status = 'completed'

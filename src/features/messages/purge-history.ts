@@ -19,25 +19,33 @@ const date = z
 /** A time without a zone is UTC, as every time in a result is. */
 const parseUtc = (value: string) => new Date(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
 
+/** A message's place in time. The time is Postgres's own text, which has more digits than a `Date`. */
+interface Place {
+  at: string;
+  id: number;
+}
+
 interface Range {
-  after: number;
+  after: Place;
   before: Date;
   now: Date;
 }
 
 /** Under the mail lock, no join can put a message in an inbox between the check and the delete. */
 async function purgeStep({ sql }: Tx, { workspaceId, userId, scope }: Principal, { after, before, now }: Range) {
-  const rows = await sql<{ last: number | null; deleted: number; kept: number }[]>`
+  const rows = await sql<{ last: Place | null; deleted: number; kept: number }[]>`
     with step as (
       select id, sent_at, held_for, coalesce(sender_user_id, recipient_user_id) as user_id from messages
-      where workspace_id = ${workspaceId} and id > ${after} order by id limit ${STEP}
+      where workspace_id = ${workspaceId} and (sent_at, id) > (${after.at}::text::timestamptz, ${after.id})
+        and sent_at < ${before}
+      order by sent_at, id limit ${STEP}
     ),
     old as (
       select id, held_for is not null or (
         select true from inbox i
         where i.workspace_id = ${workspaceId} and i.message_id = step.id and (${isUnread(sql, now)}) is true limit 1
       ) is not null as unread
-      from step where sent_at < ${before} and (${scope === "admin"}::bool or user_id = ${userId})
+      from step where ${scope === "admin"}::bool or user_id = ${userId}
     ),
     receipts as (
       delete from inbox where workspace_id = ${workspaceId} and message_id = any(array(select id from old where not unread))
@@ -45,7 +53,7 @@ async function purgeStep({ sql }: Tx, { workspaceId, userId, scope }: Principal,
     purged as (
       delete from messages where workspace_id = ${workspaceId} and id = any(array(select id from old where not unread))
     )
-    select (select max(id) from step having count(*) = ${STEP}) as last,
+    select (select json_build_object('at', sent_at, 'id', id) from step order by sent_at, id offset ${STEP - 1}) as last,
       count(*) filter (where not unread) as deleted, count(*) filter (where unread) as kept
     from old`;
   return only(rows);
@@ -67,7 +75,7 @@ export const purgeHistory = defineOperation({
     );
 
     const total = { deleted: 0, kept_unread: 0 };
-    for (let after: number | null = 0; after !== null; ) {
+    for (let after: Place | null = { at: "-infinity", id: 0 }; after !== null; ) {
       const range: Range = { after, before, now };
       const step = await withLock(db, "mail", principal.workspaceId, (tx) => purgeStep(tx, principal, range));
       total.deleted += step.deleted;

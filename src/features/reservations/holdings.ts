@@ -58,10 +58,11 @@ export async function overlapping({ sql }: Queries, { workspaceId, repo, paths, 
         where workspace_id = ${workspaceId} and path > asked.folder || '/' and path < asked.folder || '0' offset 0
       ) inside`;
   const rows = await sql<Row[]>`
-    select r.path, a.name as holder, u.name as owner, r.repo, r.reason, r.expires_at
-    from (${near}) r join agents a on a.id = r.agent_id join users u on u.id = a.user_id
+    select r.path, a.name as holder, (select name from users where id = a.user_id) as owner, r.repo, r.reason,
+      r.expires_at
+    from (${near}) r, lateral (select * from agents where id = r.agent_id limit 1) a
     where r.expires_at > ${now} and coalesce(r.repo = ${repo}::text, true)
-      and a.id <> ${except.agentId ?? 0} and u.id <> ${except.userId ?? 0}
+      and a.id <> ${except.agentId ?? 0} and a.user_id <> ${except.userId ?? 0}
     order by r.path, a.key limit ${limit}`;
   return rows.map(present);
 }

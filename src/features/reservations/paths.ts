@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { BrokerError } from "../../core/errors.ts";
+import { limits } from "../../core/limits.ts";
 
 export const WHOLE_REPO = ".";
 
@@ -12,6 +13,10 @@ export function repoPath(typed: string): string {
       "validation_error",
       `The path ${JSON.stringify(typed)} is not inside the repository. Give it relative to the repository's root.`,
     );
+  }
+  // Overlaps are found through every folder above a path, at a cost that grows with the square of its depth.
+  if (path.split("/").length > limits.pathDepth) {
+    throw new BrokerError("too_large", `A path is more than ${limits.pathDepth} levels deep. Name a folder above it.`);
   }
   return path;
 }
