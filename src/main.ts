@@ -25,17 +25,17 @@ program
 program
   .command("admin-token")
   .description("print a new admin token, straight from the database")
-  .action(async () => (await import("./commands/admin-token.ts")).adminToken());
+  .action(async () => (await import("./commands/admin-token.ts")).adminToken(program.opts()));
 
 program
   .command("backup <file>")
   .description("write the whole database to a file, also while the broker runs")
-  .action(async (file) => (await import("./commands/backup.ts")).backup(file));
+  .action(async (file) => (await import("./commands/backup.ts")).backup(file, program.opts()));
 
 program
   .command("restore <file>")
   .description("fill an empty database from a backup")
-  .action(async (file) => (await import("./commands/restore.ts")).restore(file));
+  .action(async (file) => (await import("./commands/restore.ts")).restore(file, program.opts()));
 
 try {
   await program.parseAsync();

@@ -1,12 +1,13 @@
 import { open, rename, rm } from "node:fs/promises";
 import { resolve } from "node:path";
+import { type Common, show } from "../clients/cli/terminal.ts";
 import { readConfig } from "../core/config.ts";
 import { StartupError } from "../core/errors.ts";
 import { inspect, runTool } from "../db/dump.ts";
 import { openDatabase } from "./database.ts";
 
 /** Writes one consistent snapshot while the broker runs. An earlier backup is replaced only by a whole new one. */
-export async function backup(file: string) {
+export async function backup(file: string, options: Common) {
   const config = readConfig(process.env);
   const database = await openDatabase(config);
   const url = config.databaseDirectUrl ?? database.url;
@@ -19,7 +20,11 @@ export async function backup(file: string) {
     await (await open(draft, "wx", 0o600)).close();
     await runTool("pg_dump", major, ["--format=custom", "--file", draft], url);
     await rename(draft, file);
-    console.log(`Backed up to ${file}. It holds every message and the key that signs tokens, so keep it private.`);
+    await show(
+      options,
+      { file },
+      () => `Backed up to ${file}. It holds every message and the key that signs tokens, so keep it private.`,
+    );
   } catch (error) {
     const { syscall, code } = error as NodeJS.ErrnoException;
     throw syscall === "open" || syscall === "rename" ? new StartupError(`Cannot write ${file} (${code}).`) : error;

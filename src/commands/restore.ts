@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { type Common, show } from "../clients/cli/terminal.ts";
 import { createBus } from "../core/bus.ts";
 import { readConfig } from "../core/config.ts";
 import { StartupError } from "../core/errors.ts";
@@ -9,7 +10,7 @@ import { openDb } from "../db/pool.ts";
 import { openDatabase } from "./database.ts";
 
 /** Fills an empty database from a backup, in one transaction: a damaged file leaves it empty. */
-export async function restore(file: string) {
+export async function restore(file: string, options: Common) {
   const config = readConfig(process.env);
   const path = resolve(file);
   if (!existsSync(path)) throw new StartupError(`There is no file ${path}.`);
@@ -29,12 +30,12 @@ export async function restore(file: string) {
     if (!/ TABLE \S+ schema_migrations /.test(await runTool("pg_restore", major, ["--list", path]))) {
       throw new StartupError(`${file} is not a backup of a broker.`);
     }
-    const options = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges"];
-    await runTool("pg_restore", major, [...options, path], url);
+    const flags = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges"];
+    await runTool("pg_restore", major, [...flags, path], url);
     await migrate(url);
     // A backup holds no statistics, and the first plans are kept.
     await db.patient.sql`analyze`;
-    console.log(`Restored ${file}. Its tokens work as they did when it was made.`);
+    await show(options, { file }, () => `Restored ${file}. Its tokens work as they did when it was made.`);
   } finally {
     await db.close();
     await database.close();

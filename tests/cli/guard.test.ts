@@ -86,6 +86,9 @@ test("with the broker away, the commit goes ahead with a notice", async () => {
       const { exitCode, stderr } = await me.commit("src/a.ts");
       expect(exitCode).toBe(0);
       expect(stderr).toContain("reservations were not checked");
+      me.write("src/b.ts", "staged");
+      await me.git("add", "src/b.ts");
+      expect(await me.json(["guard", "check"])).toEqual({ checked: false, reservations: [] });
     },
   });
 });

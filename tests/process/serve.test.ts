@@ -98,6 +98,8 @@ test("with DATABASE_URL no secret is printed or saved, and admin-token prints a 
   const minted = await agentBroker(["admin-token"], env);
   const server = await serve(env);
   expect(await call({ url: server.url, token: minted.stdout }, "whoami")).toMatchObject({ scope: "admin" });
+  const { token } = JSON.parse((await agentBroker(["admin-token", "--json"], env)).stdout);
+  expect(await call({ url: server.url, token }, "whoami")).toMatchObject({ scope: "admin" });
   expect((await server.stop()).all).not.toMatch(/Bearer|postgres:\/\//);
   expect(readdirSync(env.HOME)).toEqual([]);
 });

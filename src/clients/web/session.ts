@@ -1,4 +1,5 @@
-import { CallError, type Client, createClient, type Result } from "../sdk/index.ts";
+import { hasCode } from "../sdk/call-error.ts";
+import { type Client, createClient, type Result } from "../sdk/index.ts";
 import { createStore } from "./store.ts";
 
 const KEY = "agent-broker:sign-in";
@@ -33,7 +34,7 @@ addEventListener("storage", ({ key, newValue }) => key === KEY && session.set({ 
 
 /** Signs out if the broker no longer accepts the sign-in that a request was made with. */
 export function noticeRefusal(error: unknown, token: string | undefined) {
-  if (error instanceof CallError && error.code === "unauthorized" && token === session.get().token) {
+  if (hasCode(error, "unauthorized") && token === session.get().token) {
     signOut("Your sign-in has ended, or its token was revoked.");
   }
 }
@@ -56,6 +57,6 @@ export function callWithPasted(pasted: string): Client["call"] {
     clientFor(token)
       .call(name, args)
       .catch((error) => {
-        throw error.code === "unauthorized" ? new Error("That token is unknown, expired or revoked.") : error;
+        throw hasCode(error, "unauthorized") ? new Error("That token is unknown, expired or revoked.") : error;
       });
 }

@@ -58,10 +58,12 @@ export async function check(options: Common) {
     reservations = await reservationsOn(staged);
   } catch (error) {
     const why = explain(error) ?? (error as Error).message;
-    return remark(`agent-broker: reservations were not checked, and the commit goes ahead. ${why}`);
+    remark(`agent-broker: reservations were not checked, and the commit goes ahead. ${why}`);
+    if (options.json) await show(options, { checked: false, reservations: [] }, String);
+    return;
   }
 
-  if (options.json) await show(options, { reservations }, String);
+  if (options.json) await show(options, { checked: true, reservations }, String);
   if (reservations.length === 0) return;
   process.exitCode = 1;
   if (options.json) return;
