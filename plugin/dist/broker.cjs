@@ -409,14 +409,22 @@ var init_sdk = __esm({
   }
 });
 
+// src/clients/typed-token.ts
+var fitsHeader;
+var init_typed_token = __esm({
+  "src/clients/typed-token.ts"() {
+    "use strict";
+    fitsHeader = (text) => /^[!-~]+$/.test(text);
+  }
+});
+
 // src/clients/hooks/broker.ts
 function configuredLogin() {
   const { CLAUDE_PLUGIN_OPTION_URL: url = "", CLAUDE_PLUGIN_OPTION_TOKEN: token2 = "" } = process.env;
   return { url: url.trim(), token: token2.trim() };
 }
 function checked({ url, token: token2 }) {
-  if (!/^[!-~]+$/.test(token2))
-    throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
+  if (!fitsHeader(token2)) throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
   try {
     return { url: baseUrl(url), token: token2 };
   } catch (error) {
@@ -439,6 +447,7 @@ var init_broker = __esm({
     init_base_url();
     init_node_post();
     init_sdk();
+    init_typed_token();
   }
 });
 

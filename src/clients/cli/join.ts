@@ -7,6 +7,7 @@ import { baseUrl } from "../base-url.ts";
 import { findLogin, keepEarlierLogin, type Login, loginPath, saveLogin } from "../login.ts";
 import { nodePost } from "../node-post.ts";
 import { createClient } from "../sdk/index.ts";
+import { bareToken } from "../typed-token.ts";
 import { ask } from "./input.ts";
 import { clientFor } from "./session.ts";
 import { type Common, remark, show } from "./terminal.ts";
@@ -54,7 +55,7 @@ export async function login(address: string, options: Common) {
   // A token that the environment gives for another broker is not sent to this one.
   const { BROKER_URL, BROKER_TOKEN } = process.env;
   const given = baseUrl(BROKER_URL?.trim() || url) === url && BROKER_TOKEN?.trim();
-  const token = given || (await ask("Token (not shown): ", { secret: true })).replace(/^Bearer\s+/i, "");
+  const token = given || bareToken(await ask("Token (not shown): ", { secret: true }));
   if (!token) throw new StartupError("No token was given. Type it at the prompt, pipe it in, or set BROKER_TOKEN.");
 
   const me = await clientFor({}, { url, token }).call("whoami", {});

@@ -3,13 +3,13 @@ import { type Login, requireLogin } from "../login.ts";
 import { nodePost } from "../node-post.ts";
 import { hasCode } from "../sdk/call-error.ts";
 import { CallError, type Client, createClient } from "../sdk/index.ts";
+import { fitsHeader } from "../typed-token.ts";
 import type { Common } from "./terminal.ts";
 
 /** A client for the login, that acts as an agent only if `--as` names one. */
 export function clientFor({ as }: Common, { url, token }: Login = requireLogin()): Client {
-  if (!/^[!-~]+$/.test(token))
-    throw new StartupError("The token holds a space or another character that no token has.");
-  if (as !== undefined && !/^[!-~]+$/.test(as)) throw new StartupError("--as must be the name of one of your agents.");
+  if (!fitsHeader(token)) throw new StartupError("The token holds a space or another character that no token has.");
+  if (as !== undefined && !fitsHeader(as)) throw new StartupError("--as must be the name of one of your agents.");
   const client = createClient({ url, token, as, post: nodePost });
   return {
     ...client,

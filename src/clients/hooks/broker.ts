@@ -2,6 +2,7 @@ import { baseUrl } from "../base-url.ts";
 import type { Login } from "../login.ts";
 import { nodePost } from "../node-post.ts";
 import { type Arguments, CallError, createClient, type OperationName } from "../sdk/index.ts";
+import { fitsHeader } from "../typed-token.ts";
 
 export function configuredLogin(): Login {
   const { CLAUDE_PLUGIN_OPTION_URL: url = "", CLAUDE_PLUGIN_OPTION_TOKEN: token = "" } = process.env;
@@ -9,8 +10,7 @@ export function configuredLogin(): Login {
 }
 
 function checked({ url, token }: Login): Login {
-  if (!/^[!-~]+$/.test(token))
-    throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
+  if (!fitsHeader(token)) throw new CallError({ code: "unauthorized", message: "The token is missing or malformed." });
   try {
     return { url: baseUrl(url), token };
   } catch (error) {

@@ -1,13 +1,12 @@
 import { hash, randomUUID } from "node:crypto";
 import { once, setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
-import { hostname } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Login } from "../login.ts";
 import { messageOf } from "../message-of.ts";
 import { hasCode } from "../sdk/call-error.ts";
 import { admit } from "./admission.ts";
+import { createAnnouncer } from "./announcer.ts";
 import { createLink } from "./link.ts";
 import { offersOf } from "./offers.ts";
 import { openOutbox } from "./outbox.ts";
@@ -18,7 +17,6 @@ import { claimStateFolder } from "./state-folder.ts";
 import { createSupervisor, type RunReport } from "./supervisor.ts";
 import { createWarden } from "./warden.ts";
 
-const CHECK_PROFILES_MS = 200;
 /** How long an exiting runner tries to hand in its last results. What is left goes at its next start. */
 const FAREWELL_MS = 3000;
 
@@ -63,27 +61,11 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
     const file = readProfiles();
     return { profiles: offersOf(file, spending), profiles_error: file.error, profiles_path: profilesPath };
   };
-  let announced: string | undefined;
-  let announcing = Promise.resolve();
-
-  async function connect() {
-    const offered = current();
-    if (JSON.stringify(offered) === announced) return;
-    const { runner } = await call("connect_runner", () => ({ ...identity, ...offered, machine: hostname() }), signal);
-    announced = JSON.stringify(offered);
-    const names = offered.profiles.map(({ name, error }) => (error ? `${name} (${error})` : name));
-    const state = offered.profiles_error ?? (names.join(", ") || "no profiles yet");
-    log(`Runner ${runner} is connected. ${profilesPath}: ${state}.`);
-  }
-  /** One at a time, so that an older list never overtakes a newer one. */
-  function announce() {
-    announcing = announcing.then(connect, connect);
-    return announcing;
-  }
+  const announcer = createAnnouncer({ call, identity, current, log, signal });
 
   async function report(news: RunReport) {
     // A budget that this run has used up must be known before its end can start another.
-    if (news.outcome && announced) await announce().catch(() => {});
+    if (news.outcome && announcer.hasAnnounced()) await announcer.announce().catch(() => {});
     try {
       await call("report_run", () => news, reporting.signal);
       return true;
@@ -99,17 +81,6 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
     admit: (order, running) => admit(order, { file: readProfiles(), owner: me.user, folder, running, spending }),
   });
 
-  const watching = new AbortController();
-  async function watchProfiles() {
-    for (;;) {
-      await sleep(CHECK_PROFILES_MS, undefined, { signal: watching.signal });
-      await announce().catch(async (error) => {
-        if (!signal.aborted) log(`The broker did not take the profiles: ${messageOf(error)}`);
-        await sleep(10_000, undefined, { signal: watching.signal });
-      });
-    }
-  }
-
   async function takeOrders() {
     try {
       const { start, stop } = await call("poll_runner", () => ({ ...identity, ...supervisor.state() }), signal);
@@ -118,17 +89,17 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
     } catch (error) {
       if (!hasCode(error, "not_found")) throw error;
       // The server gave this runner up, or was reset.
-      announced = undefined;
-      await announce();
+      await announcer.announceAgain();
     }
   }
 
+  const watching = new AbortController();
   try {
     // Before connecting, which declares the runs of the last start lost.
     await Promise.race([supervisor.deliverLeftovers(), once(signal, "abort")]);
-    await announce();
+    await announcer.announce();
     options.onConnected?.();
-    watchProfiles().catch(() => {});
+    announcer.watch(watching.signal).catch(() => {});
     for (;;) await takeOrders();
   } catch (error) {
     if (!signal.aborted) throw error;

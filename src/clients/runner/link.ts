@@ -6,6 +6,8 @@ import { type Arguments, CallError, createClient, type OperationName } from "../
 /** Longer than the server holds a poll. Past it, the connection has died without a word. */
 const ANSWER_MS = 35_000;
 
+export type Link = ReturnType<typeof createLink>;
+
 /** Calls the server, and keeps calling through an outage until `signal` aborts. Every call is safe to repeat. */
 export function createLink(login: Login, log: (line: string) => void) {
   const client = createClient(login);

@@ -1,5 +1,6 @@
 import { hasCode } from "../sdk/call-error.ts";
 import { type Client, createClient, type Result } from "../sdk/index.ts";
+import { bareToken, fitsHeader } from "../typed-token.ts";
 import { createStore } from "./store.ts";
 
 const KEY = "agent-broker:sign-in";
@@ -49,10 +50,10 @@ export const call: Client["call"] = (name, args, options) => {
     });
 };
 
-/** Calls with a token as a person pasted it. One that no header can carry would otherwise look like an outage. */
+/** Calls with a token as a person pasted it. */
 export function callWithPasted(pasted: string): Client["call"] {
-  const token = pasted.trim().replace(/^Bearer\s+/i, "");
-  if (!/^[!-~]+$/.test(token)) throw new Error("That is not a token: a token has no spaces and only ASCII characters.");
+  const token = bareToken(pasted);
+  if (!fitsHeader(token)) throw new Error("That is not a token: a token has no spaces and only ASCII characters.");
   return (name, args) =>
     clientFor(token)
       .call(name, args)
