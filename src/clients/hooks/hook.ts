@@ -52,7 +52,7 @@ export function isRunning(pid: number) {
 }
 
 /** By default a hook has ended within a second, whatever happens. Claude Code would end it after five. */
-export const hookTimeout = Math.min(Math.max(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 100), 4500);
+const hookTimeout = Math.min(Math.max(Number(process.env.BROKER_HOOK_TIMEOUT) || 800, 100), 4500);
 
 /** What git may take of that. */
 export const gitTimeout = Math.ceil(hookTimeout / 2);
