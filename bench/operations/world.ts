@@ -4,7 +4,7 @@ import { type Size, seed, startRoomyBroker } from "../harness/large.ts";
 import type { Stage } from "../harness/stage.ts";
 
 /** Who makes a call: one of two agents of the user `probe`, that user with no agent, or an admin. */
-export type Who = "me" | "peer" | "user" | "admin";
+type Who = "me" | "peer" | "user" | "admin";
 
 export interface World {
   /** An untimed call over REST, to prepare for a timed one. */
@@ -29,7 +29,7 @@ export interface Case {
 export const surfaces = ["mcp-2026", "rest"] as const;
 
 /** More than a page. */
-export const PAST = 60;
+const PAST = 60;
 
 /** A workspace of a size, in which what the probe's calls ask for is the oldest, and so the hardest to find. */
 export async function openWorld(stage: Stage, size: Size): Promise<World> {

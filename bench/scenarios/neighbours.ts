@@ -1,7 +1,7 @@
 import { type Agent, sending } from "../harness/contenders.ts";
 import { seed, sizes, startRoomyBroker } from "../harness/large.ts";
-import { type Figures, runFor, type Step } from "../harness/measure.ts";
-import { printFigures, printTarget } from "../harness/report.ts";
+import { median, runFor, type Step } from "../harness/measure.ts";
+import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 
 const FLOODERS = 32;
@@ -30,14 +30,18 @@ export default async function neighbours(stage: Stage) {
     purging: [() => purger.call("purge_history", { before_date: "2999-01-01" })],
   };
 
-  const seconds = stage.pace.roundSeconds * 2;
-  await runFor(stage.pace.warmUpSeconds, quiet);
-  const figures: Record<string, Figures> & { alone: Figures } = { alone: await runFor(seconds, quiet) };
+  const { warmUpSeconds, roundSeconds, rounds } = stage.pace;
+  await Promise.all([runFor(warmUpSeconds, quiet), runFor(warmUpSeconds, noises.flooding ?? [])]);
   for (const [name, noise] of Object.entries(noises)) {
-    [figures[name]] = await Promise.all([runFor(seconds, quiet), runFor(seconds, noise)]);
-  }
-  printFigures("One client's sends, while another workspace is", figures);
-  for (const name of Object.keys(noises)) {
-    printTarget(`median beside ${name}`, (figures[name] as Figures).median / figures.alone.median, { atMost: 3 });
+    const [alone, beside]: [number[], number[]] = [[], []];
+    // A purge leaves nothing for a second round, and a round of searches takes long to drain.
+    for (let round = 0; round < (name === "flooding" ? rounds : 1); round++) {
+      alone.push((await runFor(roundSeconds, quiet)).median);
+      const [figures] = await Promise.all([runFor(roundSeconds, quiet), runFor(roundSeconds, noise)]);
+      beside.push(figures.median);
+    }
+    const [usual, now] = [median(alone), median(beside)];
+    console.log(`\nA send while another workspace is ${name}: ${now.toFixed(2)} ms; alone: ${usual.toFixed(2)} ms`);
+    printTarget("median over the usual", now / usual, { atMost: 3 });
   }
 }

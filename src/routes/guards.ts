@@ -3,6 +3,7 @@ import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { BrokerError, errorStatus } from "../core/errors.ts";
 import { limits } from "../core/limits.ts";
+import { awaitShare } from "../dispatch/fair-share.ts";
 import { spendRequests } from "../dispatch/rate-limit.ts";
 import { authenticate } from "../features/auth/authenticate.ts";
 import type { Broker } from "../features/broker.ts";
@@ -36,7 +37,7 @@ export async function admit(broker: Broker, authorization: string | undefined): 
   broker.db.breaker.check();
   const principal = await authenticate(broker, authorization);
   spendRequests(broker, principal.tokenId);
-  return principal;
+  return awaitShare(broker, principal.workspaceId)?.then(() => principal) ?? principal;
 }
 
 /** Requests that need no token share one rate. */
@@ -59,7 +60,7 @@ function bodyTooLarge(): never {
 const limitChunkedBody = bodyLimit({ maxSize: limits.bodyBytes, onError: bodyTooLarge });
 
 /** Hono's limiter builds a full `Request`, which a body of known length does not need. */
-export const limitBody: MiddlewareHandler<Env> = async (c, next) => {
+export const limitBody: MiddlewareHandler<Env> = (c, next) => {
   const { headers } = c.env.incoming;
   if (headers["transfer-encoding"]) return limitChunkedBody(c, next);
   return Number(headers["content-length"]) > limits.bodyBytes ? bodyTooLarge() : next();
