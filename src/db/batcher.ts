@@ -41,7 +41,12 @@ export function createBatcher<Item, Result>({ write, conflictKey }: Options<Item
     try {
       const items = batch.map((entry) => entry.item);
       const results = await write(workspace, items);
-      for (const [index, entry] of batch.entries()) entry.resolve(results[index] as Result);
+      const answer = () => {
+        for (const [index, entry] of batch.entries()) entry.resolve(results[index] as Result);
+      };
+      // The next batch leaves first, so that Postgres works on it while these callers are answered.
+      if (queues.get(workspace)?.length) setImmediate(answer);
+      else answer();
     } catch (error) {
       // Only a refusal proves that nothing was committed. After any other failure a retry could write twice.
       if (batch.length > 1 && isRefusedData(error)) for (const entry of batch) await settle(workspace, [entry]);

@@ -27,6 +27,12 @@ export const transactionSettings = (sql: Sql): Statement => sql`
     set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
     set_config('jit', 'off', true)`;
 
+/** A read outside a transaction, planned as it would be inside one. */
+export async function alongIndexes<Rows>(sql: Sql, read: Statement & PromiseLike<Rows>): Promise<Rows> {
+  await sql.batch([transactionSettings(sql), read]);
+  return read;
+}
+
 /**
  * Rolls back transactions of any instance that keep others waiting while their own connection has gone silent. No
  * timeout of Postgres's does this when the silence falls in the middle of a pipeline. Gives how many it ended.

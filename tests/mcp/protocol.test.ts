@@ -93,6 +93,14 @@ test("however headers and body agree or differ, the answer is the one the SDK's 
   const mostly = (usual, ...others) =>
     fc.oneof({ weight: 3, arbitrary: fc.constant(usual) }, fc.constantFrom(undefined, ...others));
   const versions = [...eras, "2030-01-01", "1999-01-01"];
+  const malformed = [
+    { jsonrpc: "1.0" },
+    { extra: 1 },
+    { result: {} },
+    { params: 5 },
+    { params: { _meta: 5 } },
+    { id: 1.5 },
+  ];
   const requests = fc
     .tuple(fc.constantFrom("tools/list", "prompts/get", "ping", "server/discover", "unknown"), fc.constantFrom(...eras))
     .chain(([method, era]) => {
@@ -102,7 +110,9 @@ test("however headers and body agree or differ, the answer is the one the SDK's 
         "io.modelcontextprotocol/clientCapabilities": mostly({}, "none"),
       });
       return fc.record({
-        body: meta.map((_meta) => JSON.stringify(request(method, { name, _meta }))),
+        body: fc
+          .tuple(meta, mostly({}, ...malformed))
+          .map(([_meta, fault]) => JSON.stringify({ ...request(method, { name, _meta }), ...fault })),
         headers: fc.record({
           "mcp-protocol-version": mostly(era, ...versions),
           "mcp-method": mostly(method, "other"),

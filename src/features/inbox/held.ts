@@ -1,6 +1,6 @@
 import { DAY, earlier } from "../../core/clock.ts";
 import { limits } from "../../core/limits.ts";
-import { takeLock } from "../../db/locks.ts";
+import { alongIndexes, takeLock } from "../../db/locks.ts";
 import { type Tx, withLock } from "../../db/transaction.ts";
 import type { Chore } from "../broker.ts";
 import type { Agent } from "../operation.ts";
@@ -37,9 +37,10 @@ export const expireHeldMail: Chore = {
     const now = clock.now();
     const overdue = (sql: Tx["sql"]) =>
       sql`held_for is not null and (sent_at <= ${holdsEndAt(now)} or expires_at <= ${now})`;
-    const due = await db.sql<
-      { id: number }[]
-    >`select distinct workspace_id as id from messages where ${overdue(db.sql)}`;
+    const due = await alongIndexes(
+      db.sql,
+      db.sql<{ id: number }[]>`select distinct workspace_id as id from messages where ${overdue(db.sql)}`,
+    );
     for (const { id: workspaceId } of due) {
       await withLock(db, "mail", workspaceId, async (tx) => {
         const expired = await tx.sql<{ id: number; sender_id: number; address: string }[]>`

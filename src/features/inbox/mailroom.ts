@@ -23,7 +23,7 @@ interface Outcome {
   unread: number;
 }
 
-type Item = Errand & { agentId: number };
+type Item = { agentId: number } & Errand;
 
 /** Runs a workspace's errands in one round trip and one commit. Under the one lock, inbox writes cannot deadlock. */
 async function runErrands(broker: Broker, workspace: number, items: Item[]): Promise<Outcome[]> {
@@ -32,7 +32,7 @@ async function runErrands(broker: Broker, workspace: number, items: Item[]): Pro
   const now = broker.clock.now();
   const acks = items.flatMap(({ agentId, ack }) => (ack?.length ? { agentId, ids: ack } : []));
   const letters = items.flatMap(({ send }) => send ?? []);
-  const looks = items.flatMap(({ agentId, look }) => (look ? { ...look, agentId } : []));
+  const looks = items.flatMap(({ agentId, look }) => (look ? { agentId, ...look } : []));
 
   const acking = acks.length > 0 ? acknowledge(sql, workspace, acks) : undefined;
   const delivering = letters.length > 0 ? deliver(broker, sql, workspace, letters) : undefined;
@@ -71,7 +71,7 @@ const batchers = perBroker((broker) => {
 
 /** Answers once the errand is committed. */
 export const runErrand = (broker: Broker, agent: Agent, errand: Errand) =>
-  batchers(broker).writing(agent.workspaceId, { ...errand, agentId: agent.id });
+  batchers(broker).writing(agent.workspaceId, { agentId: agent.id, ...errand });
 
 export async function unreadCount(broker: Broker, agent: Pick<Agent, "id" | "workspaceId">): Promise<number> {
   return (await batchers(broker).counting(agent.workspaceId, { agentId: agent.id })).unread;

@@ -39,7 +39,7 @@ export async function findAudience(broker: Broker, sender: Agent, to: Destinatio
   }
   // Only a name that an agent can register is worth holding for.
   const hold = to.hold && address.kind === "name" && field.name.safeParse(address.name).success;
-  const audience = address.kind === "name" ? { ...address, hold } : address;
+  const audience = address.kind === "name" ? { kind: address.kind, name: address.name, hold } : address;
 
   const role = sender.strict ? await roleAddressed(broker, sender.workspaceId, audience) : undefined;
   if (role) refuseOutOfReach(sender, role);

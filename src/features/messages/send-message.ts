@@ -56,6 +56,6 @@ export const sendMessage = defineOperation({
     const { receipt, fingerprint } = delivery;
     const result =
       fingerprint && idempotency ? replay({ fingerprint, result: receipt }, idempotency.fingerprint) : receipt;
-    return { ...result, unread_count: unread };
+    return Object.assign(result, { unread_count: unread });
   },
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { limits } from "../../core/limits.ts";
 import { present } from "../../core/results.ts";
-import { transactionSettings } from "../../db/locks.ts";
+import { alongIndexes } from "../../db/locks.ts";
 import type { Queries, Sql } from "../../db/pool.ts";
 import { type Agent, type Call, defineOperation } from "../operation.ts";
 import { act, type Caller, type CallersBoard } from "./act.ts";
@@ -93,8 +93,8 @@ async function claimOne(call: Claimant, id: number, seconds: number) {
 /** Completed tasks never change, so this needs no lock. It reads one past what can fit, for the dispatcher to cut. */
 async function inputsOf({ sql }: Queries, { workspaceId, dependsOn }: Task) {
   if (dependsOn.length === 0) return undefined;
-  const [, rows] = await sql.batch([
-    transactionSettings(sql),
+  const rows = await alongIndexes(
+    sql,
     sql<{ id: number; title: string; by: string; result: string | null }[]>`
     select id, title, (select name from agents where id = assignee_id) as by, result from (
       select t.*, n,
@@ -103,7 +103,7 @@ async function inputsOf({ sql }: Queries, { workspaceId, dependsOn }: Task) {
         select id, title, assignee_id, result from tasks where workspace_id = ${workspaceId} and id = wanted.id limit 1
       ) t
     ) input where coalesce(before, 0) < ${limits.result * 4} order by n`,
-  ]);
+  );
   return rows.map(present);
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { taskStatuses } from "../../../drizzle/tasks.ts";
 import * as field from "../../core/fields.ts";
-import { transactionSettings } from "../../db/locks.ts";
+import { alongIndexes } from "../../db/locks.ts";
 import type { Queries } from "../../db/pool.ts";
 import type { Tx } from "../../db/transaction.ts";
 import type { Broker } from "../broker.ts";
@@ -26,8 +26,8 @@ export async function tasksOf(
   statuses: Status[],
   limit: number,
 ) {
-  const [, rows] = await sql.batch([
-    transactionSettings(sql),
+  const rows = await alongIndexes(
+    sql,
     sql<(Brief & { agent: number })[]>`
       select agent, t.id, t.title, t.status from unnest(${agentIds}::int[]) as agent, lateral (
         select t.* from unnest(${statuses}::text[]::task_status[]) with ordinality as wanted(status, n), lateral (
@@ -37,7 +37,7 @@ export async function tasksOf(
           order by status, id limit ${limit}
         ) t order by n, id limit ${limit}
       ) t`,
-  ]);
+  );
   const byAgent = new Map<number, Brief[]>();
   for (const { agent, ...task } of rows) byAgent.set(agent, [...(byAgent.get(agent) ?? []), task]);
   return byAgent;

@@ -1,4 +1,4 @@
-import { transactionSettings } from "../../db/locks.ts";
+import { alongIndexes } from "../../db/locks.ts";
 import { withBoard } from "../../db/transaction.ts";
 import type { Chore } from "../broker.ts";
 import { openBoard } from "./board.ts";
@@ -16,11 +16,11 @@ export const timeOutTasks: Chore = {
     const { sql } = broker.db;
     const now = broker.clock.now();
     for (;;) {
-      const [, [first]] = await sql.batch([
-        transactionSettings(sql),
+      const [first] = await alongIndexes(
+        sql,
         sql<{ workspace: number }[]>`
         select workspace_id as workspace from tasks where deadline <= ${now} order by deadline limit 1`,
-      ]);
+      );
       if (!first) return;
       await withBoard(broker.db, first.workspace, async (tx) => {
         const board = openBoard(broker, tx, first.workspace);

@@ -1,4 +1,4 @@
-import { transactionSettings } from "../../db/locks.ts";
+import { alongIndexes } from "../../db/locks.ts";
 import { type Broker, type Chore, perBroker } from "../broker.ts";
 
 /** One way to stop several listeners. */
@@ -38,14 +38,14 @@ const lines = perBroker((broker) => {
 async function wakeOneForEach({ db: { sql } }: Broker, workspace: number, { waiters }: Line) {
   const wanted: Record<string, number> = {};
   for (const { queues } of waiters.keys()) for (const queue of queues) wanted[queue] = (wanted[queue] ?? 0) + 1;
-  const [, rows] = await sql.batch([
-    transactionSettings(sql),
+  const rows = await alongIndexes(
+    sql,
     sql<{ queue: string; total: number }[]>`
       select key as queue, count(*) as total from json_each_text(${JSON.stringify(wanted)}::json), lateral (
         select from tasks where workspace_id = ${workspace} and queue = key and status = 'pending'
         order by priority, id limit value::int
       ) ready group by key`,
-  ]);
+  );
   const ready = new Map(rows.map(({ queue, total }) => [queue, total]));
   for (const waiter of waiters.keys()) {
     const queue = waiter.queues.find((name) => ready.get(name));

@@ -2,7 +2,7 @@ import { z } from "zod";
 import * as field from "../../core/fields.ts";
 import { limits } from "../../core/limits.ts";
 import { page, present } from "../../core/results.ts";
-import { transactionSettings } from "../../db/locks.ts";
+import { alongIndexes } from "../../db/locks.ts";
 import { defineOperation } from "../operation.ts";
 import { type Change, changes } from "./board.ts";
 import { found, selectTask } from "./records.ts";
@@ -39,8 +39,8 @@ export const watchTask = defineOperation({
       on: (wake) => onTask(broker, workspace, id, wake),
       async look() {
         // One statement, so that the events are those that led to the task as it is shown.
-        const [, rows] = await sql.batch([
-          transactionSettings(sql),
+        const rows = await alongIndexes(
+          sql,
           sql<(Task & { events: Event[] })[]>`
             select *, to_json(array(
               select e from (
@@ -49,7 +49,7 @@ export const watchTask = defineOperation({
                 order by id limit ${limits.page + 1}
               ) e
             )) as events from (${selectTask(sql, workspace, id)}) task`,
-        ]);
+        );
         return found(rows, id);
       },
       done: (seen) => hasEnded(seen) || (after !== undefined && seen.events.length > 0),

@@ -1,4 +1,5 @@
 import {
+  type BaseContext,
   INTERNAL_ERROR,
   INVALID_PARAMS,
   ProtocolError,
@@ -32,6 +33,11 @@ class EraServer extends Server {
     const supportedProtocolVersions = era === "modern" ? [modernRevision] : SUPPORTED_PROTOCOL_VERSIONS;
     super({ name: "agent-broker", version }, { capabilities, instructions, supportedProtocolVersions });
     if (era === "modern") this._negotiatedProtocolVersion = modernRevision;
+  }
+
+  /** The SDK's own copies the context three times, to add logging, sampling and elicitation. No handler here uses them. */
+  protected override buildContext(context: BaseContext) {
+    return context as ServerContext;
   }
 }
 

@@ -16,19 +16,25 @@ export function shareServer(server: Server): Ask {
     close: async () => {},
     async send(message) {
       if (!("id" in message)) return;
-      waiting.get(message.id)?.(message);
+      const resolve = waiting.get(message.id);
       waiting.delete(message.id);
+      resolve?.(message);
     },
   };
+  // What is no request at all, the server reports here at once, and never answers.
+  let handingOver = false;
+  server.onerror = () => handingOver && waiting.delete(lastId);
   // With no extensions and nothing to start, this attaches the server before it returns.
   void server.connect(transport);
 
   return (request, authInfo) => {
     const id = ++lastId;
     const answered = new Promise<JSONRPCMessage>((resolve) => {
-      waiting.set(id, (answer) => resolve({ ...answer, id: request.id }));
+      waiting.set(id, (answer) => resolve(Object.assign(answer, { id: request.id })));
     });
+    handingOver = true;
     transport.onmessage?.({ ...request, id }, { authInfo });
+    handingOver = false;
     // Handlers run in a later tick, so an answer that is already here is a refusal.
     return waiting.has(id) ? answered : undefined;
   };
