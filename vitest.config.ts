@@ -17,6 +17,9 @@ export default defineConfig({
           name: "main",
           include: ["tests/**/*.test.ts"],
           exclude: slow.map((name) => `tests/${name}/**`),
+          // Loading the server anew for each file would take a third of the run. So no test here may mock a module.
+          isolate: false,
+          restoreMocks: true,
           ...timeouts(30_000),
         },
       },

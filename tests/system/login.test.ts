@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, test, vi } from "vitest";
 import { baseUrl } from "../../src/clients/base-url.ts";
 import { findLogin, loginPath, requireLogin, saveLogin } from "../../src/clients/login.ts";
-import { scratchDir } from "./scratch.ts";
+import { scratchDir } from "../process/scratch.ts";
 
 const saved = { url: "http://127.0.0.1:9001", token: "saved-token" };
 

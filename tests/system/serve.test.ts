@@ -4,8 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import postgres from "postgres";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { agentBroker, call, newUser, serve } from "./program.ts";
-import { postgresPid, postgresRuns } from "./scratch.ts";
+import { agentBroker, call, newUser, serve } from "../process/program.ts";
+import { postgresPid, postgresRuns } from "../process/scratch.ts";
 
 const savedLoginPath = (output) => /logged in as admin \((.+)\)/.exec(output)[1];
 const savedLogin = (output) => JSON.parse(readFileSync(savedLoginPath(output), "utf8"));
