@@ -11,10 +11,18 @@ export function startChores(broker: Broker, chores: Chore[]) {
     broker.steadySince = broker.clock.now();
   };
   let lastTick = Date.now();
+  let wasCutOff = false;
+
+  /** An outage lasts until the first look that finds it over. */
+  function checkSteadiness() {
+    const cutOff = !broker.listener.connected || !broker.db.breaker.steady;
+    if (cutOff || wasCutOff || Date.now() - lastTick > FROZEN_MS) unsteady();
+    wasCutOff = cutOff;
+    lastTick = Date.now();
+  }
 
   function tick(chore: Chore) {
-    if (Date.now() - lastTick > FROZEN_MS || !broker.listener.connected || !broker.db.breaker.steady) unsteady();
-    lastTick = Date.now();
+    checkSteadiness();
     if (running.has(chore)) return;
     const run = chore.run(broker).catch((err) => {
       if (isOutage(err)) unsteady();
@@ -32,6 +40,7 @@ export function startChores(broker: Broker, chores: Chore[]) {
     async runAll() {
       for (const chore of chores) {
         await running.get(chore);
+        checkSteadiness();
         await chore.run(broker);
       }
     },

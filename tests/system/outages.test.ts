@@ -55,6 +55,7 @@ test.each(["cut", "stall"])(
     expect((await live.fail("heartbeat")).code).toBe("unavailable");
     proxy.heal();
     await soon(isOpen).toEqual([false, false]);
+    await soon(() => broker.servers.every((server) => server.broker.listener.connected)).toBe(true);
     await broker.advance(0);
     expect(await statuses()).toEqual(["in_progress", "in_progress"]);
 
