@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { connected } from "./events.ts";
 import { number } from "./format.ts";
 import { change, useLive } from "./live.ts";
@@ -42,7 +42,8 @@ export function Shell() {
   useEffect(() => {
     document.title = `${unread > 0 ? `(${unread}) ` : ""}${current.title} · ${workspace} · Agent Broker`;
   }, [unread, current]);
-  useEffect(() => {
+  // Before the first paint, so that a key pressed as soon as the page shows is not lost.
+  useLayoutEffect(() => {
     addEventListener("keydown", onShortcut);
     return () => removeEventListener("keydown", onShortcut);
   }, []);
