@@ -17,6 +17,7 @@ const each = operations.map((operation) => [operation.name, operation]);
 const guarded = each.filter(([, operation]) => operation.access.scope !== "public");
 
 let vera;
+let tables;
 let workspaceId;
 beforeAll(async () => {
   vera = await broker.user("vera", { label: PRIVATE });
@@ -40,11 +41,11 @@ beforeAll(async () => {
 /** Every row of every table, as a set of texts. Heartbeats, which are written behind calls, are left out. */
 async function storedRows(keep = (_row) => true) {
   const { sql } = broker;
-  const tables = await sql`select tablename from pg_tables where schemaname = 'public' order by 1`;
+  tables ??= await sql`select tablename from pg_tables where schemaname = 'public' order by 1`;
   const selects = tables.map(
     ({ tablename }) => `select '${tablename}' as t, to_jsonb(r) - 'last_seen' as row from ${tablename} r`,
   );
-  const rows = await sql.unsafe(selects.join(" union all "));
+  const rows = await sql.unsafe(selects.join(" union all "), [], { prepare: true });
   return rows
     .map(({ t, row }) => ({ table: t, ...row }))
     .filter(keep)
