@@ -1,3 +1,4 @@
+import type { Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createBus } from "./core/bus.ts";
 import { type Clock, systemClock } from "./core/clock.ts";
@@ -18,6 +19,7 @@ export interface RunningServer {
   /** Where this process can be reached from its own machine. `broker.url` is the public one. */
   url: string;
   broker: Broker;
+  http: Server;
   runChores(): Promise<void>;
   /** Answers open waits, lets calls in flight finish, and closes everything. */
   stop(): Promise<void>;
@@ -72,7 +74,7 @@ export async function startServer(
     const scheduler = startChores(broker, chores);
     stops.push(() => flushLastSeen(broker), scheduler.stop, http.drain);
     http.server.on("request", getRequestListener(createApp(broker, http.port).fetch));
-    return { url, broker, runChores: scheduler.runAll, stop };
+    return { url, broker, http: http.server, runChores: scheduler.runAll, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -9,6 +9,9 @@ import type { Stage } from "../harness/stage.ts";
 
 const WAITS = 5000;
 
+/** Waits are opened this many at a time, ten times a second. */
+const WAVE = 100;
+
 /** A connection of Postgres reports its counts at most ten seconds late. */
 const REPORT_LAG_SECONDS = 11;
 
@@ -33,7 +36,11 @@ export default async function waits(stage: Stage) {
   const sender = await broker.agent("sender", "rest");
   const idle = { queries: await transactionsPerSecond(broker, seconds), mb: residentMb(broker.pid) };
 
-  const waiting = crowd.map((agent) => agent.call<{ messages: unknown[] }>("poll_messages", { wait: 50 }));
+  const waiting = [];
+  for (const agent of crowd) {
+    waiting.push(agent.call<{ messages: unknown[] }>("poll_messages", { wait: 50 }));
+    if (waiting.length % WAVE === 0) await sleep(100);
+  }
   await sleep(3000);
   const asleep = { queries: await transactionsPerSecond(broker, seconds), mb: residentMb(broker.pid) };
   await sender.call("send_message", { to: "all", content: "Wake up" });
@@ -42,6 +49,7 @@ export default async function waits(stage: Stage) {
   const shown = ({ queries, mb }: typeof idle) => ({ "queries a second": +queries.toFixed(1), MB: Math.round(mb) });
   console.log(`\nOne instance with ${WAITS} agents connected`);
   console.table({ "none waiting": shown(idle), "all waiting": shown(asleep) });
+  console.log(`After all were woken at once: ${residentMb(broker.pid).toFixed(0)} MB`);
   printTarget("resident memory, MB", asleep.mb, { atMost: 300 });
   printTarget("queries a second that the waits add", asleep.queries - idle.queries, { atMost: 5 });
 }

@@ -1,19 +1,18 @@
-import { setFlagsFromString } from "node:v8";
 import { readConfig } from "../core/config.ts";
 import { startServer } from "../server.ts";
 import { dataDirOf, openDatabase } from "./database.ts";
 import { grantLocalAccess } from "./local-access.ts";
 import { stopRequested } from "./signals.ts";
+import { tuneHeap } from "./tune-heap.ts";
 
 /** Runs the broker until a signal asks it to stop. */
 export async function serve(options: { runner?: boolean }) {
   const config = readConfig(process.env);
-  // Calls that await one commit together look long-lived to V8, which would put all later ones in its old generation.
-  setFlagsFromString("--no-allocation-site-pretenuring");
   const stop = stopRequested();
   const database = await openDatabase(config, { create: true });
   try {
     const server = await startServer({ ...config, databaseUrl: database.url });
+    tuneHeap(server.http);
     try {
       const mcpUrl = `${server.broker.url}/mcp`;
       const advice = config.databaseUrl

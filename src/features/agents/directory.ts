@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import { agents } from "../../../drizzle/agents.ts";
 import { users } from "../../../drizzle/auth.ts";
 import { createCache } from "../../core/cache.ts";
@@ -10,7 +10,7 @@ import { type Broker, perBroker } from "../broker.ts";
 import type { Agent } from "../operation.ts";
 
 /** Agents that match, read past the cache. Pruned ones are never found. */
-export function selectAgents({ orm }: Queries, where: SQL | undefined): Promise<Agent[]> {
+export function selectAgents({ orm }: Queries, where: SQL | undefined) {
   const { id, workspaceId, userId, name, key, person, role, strict, repo, session, leftAt } = agents;
   return orm
     .select({ id, workspaceId, userId, owner: users.name, name, key, person, role, strict, repo, session, leftAt })
@@ -30,41 +30,46 @@ export function agentChanged(tx: Tx, agent: Pick<Agent, "id" | "workspaceId" | "
   tx.hint({ kind: "agent", workspace: agent.workspaceId, id: agent.id, name: agent.name });
 }
 
-const caches = perBroker(({ bus }) => {
+const caches = perBroker(({ bus, db }) => {
   const byId = createCache<number, Agent>();
   bus.addCache((hint) => {
     if (!hint || hint.kind === "reset") byId.clear();
     else if (hint.kind === "agent" && hint.id) byId.delete(hint.id);
   });
-  return { byId, ids: createCache<string, number>() };
+  // Built once: after a restart every agent misses the cache at the same moment, and a query being built is large.
+  const [scope, value] = [sql.placeholder("scope"), sql.placeholder("value")];
+  const select = {
+    id: selectAgents(db, eq(agents.id, value)).prepare("id"),
+    key: selectAgents(db, and(eq(agents.workspaceId, scope), eq(agents.key, value))).prepare("key"),
+    session: selectAgents(db, and(eq(agents.userId, scope), eq(agents.session, value))).prepare("session"),
+  };
+  return { byId, ids: createCache<string, number>(), select };
 });
 
 export function agentById(broker: Broker, id: number): Promise<Agent | undefined> {
-  return caches(broker).byId.get(id, async () => (await selectAgents(broker.db, eq(agents.id, id)))[0]);
+  const { byId, select } = caches(broker);
+  return byId.get(id, async () => (await select.id.execute({ value: id }))[0]);
 }
 
 /** A remembered id needs no hint to stay true, as it is checked against the agent it leads to. */
-async function lookUp(broker: Broker, cacheKey: string, where: () => SQL | undefined, fits: (agent: Agent) => boolean) {
-  const { ids, byId } = caches(broker);
-  const id = await ids.get(cacheKey, async () => (await selectAgents(broker.db, where()))[0]?.id);
+async function lookUp(broker: Broker, by: "key" | "session", scope: number, value: string): Promise<Agent | undefined> {
+  const { ids, byId, select } = caches(broker);
+  const cacheKey = `${by} ${scope} ${value}`;
+  const load = async () => (await select[by].execute({ scope, value }))[0];
+  const id = await ids.get(cacheKey, async () => (await load())?.id);
   if (id === undefined) return undefined;
   const agent = await agentById(broker, id);
-  if (agent && fits(agent)) return agent;
+  if (agent?.[by] === value) return agent;
   ids.delete(cacheKey);
   byId.delete(id);
-  return (await selectAgents(broker.db, where()))[0];
+  return load();
 }
 
-export function agentByName(broker: Broker, workspaceId: number, name: string): Promise<Agent | undefined> {
-  const key = keyOf(name);
-  const where = () => named(workspaceId, name);
-  return lookUp(broker, `name ${workspaceId} ${key}`, where, (agent) => agent.key === key);
-}
+export const agentByName = (broker: Broker, workspaceId: number, name: string) =>
+  lookUp(broker, "key", workspaceId, keyOf(name));
 
-export function agentBySession(broker: Broker, userId: number, session: string): Promise<Agent | undefined> {
-  const where = () => inSession(userId, session);
-  return lookUp(broker, `session ${userId} ${session}`, where, (agent) => agent.session === session);
-}
+export const agentBySession = (broker: Broker, userId: number, session: string) =>
+  lookUp(broker, "session", userId, session);
 
 /** The error for an unknown name, with what may have been meant. */
 export async function agentNotFound(queries: Queries, workspaceId: number, name: string, advice = "") {

@@ -1,6 +1,4 @@
-import { eq } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
-import { agents } from "../../../drizzle/agents.ts";
 import { withBoard } from "../../db/transaction.ts";
 import { type Broker, type Chore, perBroker } from "../broker.ts";
 import type { Agent } from "../operation.ts";
@@ -29,12 +27,9 @@ export async function markSeen(broker: Broker, agent: Agent): Promise<void> {
     pending.set(agent.id, now.getTime());
     return;
   }
-  const [stored] = await broker.db.orm
-    .update(agents)
-    .set({ lastSeen: now })
-    .where(eq(agents.id, agent.id))
-    .returning({ leftAt: agents.leftAt });
-  if (stored?.leftAt) await withBoard(broker.db, agent.workspaceId, (tx) => admit(broker, tx, agent));
+  const [stored] = await broker.db.sql<{ left_at: Date | null }[]>`
+    update agents set last_seen = ${now} where id = ${agent.id} returning left_at`;
+  if (stored?.left_at) await withBoard(broker.db, agent.workspaceId, (tx) => admit(broker, tx, agent));
   written.set(agent.id, now.getTime());
 }
 

@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { createMcpHandler, isSpecType, type JSONRPCRequest } from "@modelcontextprotocol/server";
 import type { Context } from "hono";
@@ -34,24 +35,34 @@ export function postHandler(broker: Broker) {
   };
   const sdkEntry = createMcpHandler(({ era }) => createServer(broker, era));
 
-  /** As JSON, unless the call begins to wait: then as an event stream, whose keep-alives hold the connection open. */
-  function askShared(c: Context<Env>, caller: Subscriber, ask: Ask, request: JSONRPCRequest) {
-    const { incoming, outgoing } = c.env;
+  /**
+   * As JSON, unless the call begins to wait: then as an event stream, whose keep-alives hold the connection open. The
+   * route is done once the stream starts, so that a sleeping wait does not keep all of it in memory.
+   */
+  function askShared({ incoming, outgoing }: HttpBindings, caller: Subscriber, ask: Ask, request: JSONRPCRequest) {
+    const { id } = request;
     let stream: ReturnType<typeof startEventStream> | undefined;
     let signal: AbortSignal | undefined;
+    let respond: (response: Response) => void;
     function startWait() {
-      if (incoming.headers.accept?.includes("text/event-stream")) stream ??= startEventStream(outgoing, () => {});
-      signal ??= abortSignal(broker, caller, request.id, outgoing);
+      if (incoming.headers.accept?.includes("text/event-stream")) {
+        stream ??= startEventStream(outgoing, () => {});
+        respond(RESPONSE_ALREADY_SENT);
+      }
+      signal ??= abortSignal(broker, caller, id, outgoing);
       return signal;
     }
 
-    return ask(request, carry({ caller, headers: incoming.headers, startWait }))?.then((answer) => {
-      if (!stream) return new Response(JSON.stringify(answer), asJson);
+    const response = new Promise<Response>((resolve) => {
+      respond = resolve;
+    });
+    const asked = ask(request, carry({ caller, headers: incoming.headers, startWait }))?.then((answer) => {
+      if (!stream) return respond(new Response(JSON.stringify(answer), asJson));
       // A client that has cancelled has forgotten the request, and would report an answer as an error.
       if (!signal?.aborted) stream.send(JSON.stringify(answer));
       stream.end();
-      return RESPONSE_ALREADY_SENT;
     });
+    return asked && response;
   }
 
   /** Notifications, batches, `subscriptions/listen`, and whatever is malformed. */
@@ -86,7 +97,7 @@ export function postHandler(broker: Broker) {
       issueSession(c.env.outgoing);
     }
     const plain = plainRequest(body, headers);
-    const answer = plain && askShared(c, caller, shared[plain.era], plain.request);
+    const answer = plain && askShared(c.env, caller, shared[plain.era], plain.request);
     return answer ?? askSdkEntry(c, caller, text, body);
   };
 }
