@@ -24,6 +24,7 @@ const sabotages = {
       select pg_catalog.pg_notify(channel, payload) where payload !~ '"message", "workspace" : 2,'
     $$;
     alter role current_user set search_path = public, pg_catalog;
+    commit;
     select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'agent-broker';`,
 };
 

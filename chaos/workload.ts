@@ -92,7 +92,8 @@ async function wake(run: Run, waker: Actor, sleeper: Actor, by: "mail" | "task")
       }
     };
     const give = async () => {
-      await sleep(waker.random.between(0, 400));
+      // On a busy machine every short pause can end before the waiter sleeps, and a short run would then test nothing.
+      await sleep(waker.random.between(0, 400) + (n === 0 ? 4000 : 0));
       if (by === "mail") await waker.call("send_message", { to: sleeper.name, content: key, idempotency_key: key });
       else await waker.call("create_task", { title: key, assignee: sleeper.name, idempotency_key: key });
       return performance.now();

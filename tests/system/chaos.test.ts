@@ -4,8 +4,7 @@ import { runChaos } from "../../chaos/run.ts";
 
 const found = (violations) => Object.fromEntries(Object.entries(violations).filter(([, list]) => list.length > 0));
 
-// These mostly wait for faults to pass, so they share the time.
-test.concurrent("a short run with every kind of fault breaks no guarantee", async () => {
+test("a short run with every kind of fault breaks no guarantee", async () => {
   const kinds = Object.keys(faults);
   const { history, network, struck, violations } = await runChaos({ seed: "ci", messages: 5000, faults: kinds.length });
   expect(found(violations)).toEqual({});
@@ -15,7 +14,7 @@ test.concurrent("a short run with every kind of fault breaks no guarantee", asyn
   }
 });
 
-test.concurrent("the checker finds each guarantee that is broken on purpose", async () => {
+test("the checker finds each guarantee that is broken on purpose", async () => {
   const sabotage = ["lost", "stored twice", "completed twice", "left asleep"];
   const { violations } = await runChaos({ seed: "ci", messages: 2000, faults: 4, only: ["drop-responses"], sabotage });
   expect(Object.keys(found(violations))).toEqual(sabotage);
