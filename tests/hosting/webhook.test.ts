@@ -8,9 +8,10 @@ import { soon, startWebhook } from "./faulty.ts";
 async function start() {
   const hook = await startWebhook();
   const broker = await startBroker({ instances: 2, env: { BROKER_ALERT_WEBHOOK: hook.url } });
+  const [{ id: workspaceId }] = await broker.sql`select id from workspaces`;
   const raise = (text) =>
     transaction(broker.servers[0].broker.db, (tx) =>
-      raiseAlert(tx, { workspaceId: 1, at: broker.clock.now(), kind: "test", text }),
+      raiseAlert(tx, { workspaceId, at: broker.clock.now(), kind: "test", text }),
     );
   return { hook, broker, raise };
 }
