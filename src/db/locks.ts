@@ -27,6 +27,9 @@ export const transactionSettings = (sql: Sql): Statement => sql`
     set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
     set_config('jit', 'off', true)`;
 
+/** For the rest of a transaction that reads the head of a long index: a bitmap scan would read all of it, and sort. */
+export const inIndexOrder = (sql: Sql): Statement => sql`select set_config('enable_bitmapscan', 'off', true)`;
+
 /** A read outside a transaction, planned as it would be inside one. */
 export async function alongIndexes<Rows>(sql: Sql, read: Statement & PromiseLike<Rows>): Promise<Rows> {
   await sql.batch([transactionSettings(sql), read]);

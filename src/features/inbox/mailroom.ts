@@ -1,5 +1,5 @@
 import { createBatcher } from "../../db/batcher.ts";
-import { takeLock, transactionSettings } from "../../db/locks.ts";
+import { inIndexOrder, takeLock, transactionSettings } from "../../db/locks.ts";
 import { type Broker, perBroker } from "../broker.ts";
 import type { Agent } from "../operation.ts";
 import { acknowledge } from "./acknowledge.ts";
@@ -38,7 +38,9 @@ async function runErrands(broker: Broker, workspace: number, items: Item[]): Pro
   const delivering = letters.length > 0 ? deliver(broker, sql, workspace, letters) : undefined;
   const showing = looks.length > 0 ? show(sql, workspace, looks, now) : undefined;
   const counting = countUnread(sql, [...new Set(items.map((item) => item.agentId))], now);
-  const writes = [acking, delivering, showing].filter((statement) => statement !== undefined);
+  const writes = [acking, delivering, showing && inIndexOrder(sql), showing].filter(
+    (statement) => statement !== undefined,
+  );
   const lock = writes.length > 0 ? [takeLock(sql, "mail", workspace)] : [];
   await sql.batch([transactionSettings(sql), ...lock, ...writes, counting]);
 
