@@ -1,4 +1,4 @@
-import { and, asc, eq, gt } from "drizzle-orm";
+import { asc, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import { messages } from "../../../drizzle/messages.ts";
 import * as field from "../../core/fields.ts";
@@ -20,7 +20,7 @@ export const listMessages = defineOperation({
   output: z.object({ messages: z.array(pastMessage), more: z.boolean() }),
   async handler({ broker, principal }, { after, limit, ...args }) {
     const channel = args.channel ? await requireChannel(broker, principal.workspaceId, args.channel) : undefined;
-    const where = and(gt(messages.id, after), channel && eq(messages.channelId, channel.id));
-    return readHistory(broker, principal, { where, order: asc(messages.id), limit });
+    const ranges = channel && [eq(messages.channelId, channel.id)];
+    return readHistory(broker, principal, { where: gt(messages.id, after), ranges, order: asc(messages.id), limit });
   },
 });
