@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createMachine, installPlugin, openWindow, startModel, use } from "../../tests/support/real-clients/index.ts";
 import { startBroker } from "../harness/broker.ts";
-import { percentile } from "../harness/measure.ts";
+import { median } from "../harness/measure.ts";
 import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 
@@ -31,5 +31,5 @@ export default async function doorbell(stage: Stage) {
     await model.said(`read ${message_id}.`);
   }
   console.log(`\nFrom a send to the idle window's turn (slowest: ${Math.max(...times).toFixed(0)} ms)`);
-  printTarget("median ms", percentile(times, 0.5), { atMost: 250 });
+  printTarget("median ms", median(times), { atMost: 250 });
 }

@@ -5,7 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startBroker } from "../harness/broker.ts";
-import { percentile } from "../harness/measure.ts";
+import { median } from "../harness/measure.ts";
 import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 
@@ -56,11 +56,10 @@ export default async function hooks(stage: Stage) {
     hooks: timeHooks(`session-${round}`),
   }));
 
-  const median = (pick: (round: (typeof rounds)[number]) => number) => percentile(rounds.map(pick), 0.5);
-  const empty = median((round) => round.empty);
+  const empty = median(rounds.map((round) => round.empty));
   console.log(`\nA hook's time over that of an empty Node script (${empty.toFixed(1)} ms)`);
   for (const [index, name] of Object.keys(events).entries()) {
-    printTarget(name, median((round) => round.hooks[index] ?? Number.NaN) / empty, { atMost: 1.5 });
+    printTarget(name, median(rounds.map((round) => round.hooks[index] ?? Number.NaN)) / empty, { atMost: 1.5 });
   }
 
   const silent = createServer((socket) => socket.unref().on("error", () => {})).listen(0, "127.0.0.1");

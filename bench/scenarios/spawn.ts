@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { startBroker } from "../harness/broker.ts";
-import { percentile } from "../harness/measure.ts";
+import { median, percentile } from "../harness/measure.ts";
 import { printTarget } from "../harness/report.ts";
 import type { Stage } from "../harness/stage.ts";
 
@@ -54,11 +54,11 @@ export default async function spawn(stage: Stage) {
   }
 
   const summary = (all: number[]) => ({
-    "median ms": +percentile(all, 0.5).toFixed(1),
+    "median ms": +median(all).toFixed(1),
     "p99 ms": +percentile(all, 0.99).toFixed(1),
   });
   console.log("\nFrom the call to the start of the process, across two instances");
   console.table({ directly: summary(times.directly), spawn_agent: summary(times.spawn_agent) });
-  const added = percentile(times.spawn_agent, 0.5) - percentile(times.directly, 0.5);
+  const added = median(times.spawn_agent) - median(times.directly);
   printTarget("median ms added to starting it directly", added, { atMost: 50 });
 }

@@ -36,6 +36,13 @@ export interface Hint {
 /** Called without a hint when hints may have been lost, so that anything may have changed. */
 export type Listener = (hint?: Hint) => void;
 
+/** One way to stop several listeners. */
+export function stopAll(...stops: (() => void)[]) {
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
 export type Bus = ReturnType<typeof createBus>;
 
 /** Hands the hints of all instances to whoever in this process cares. */

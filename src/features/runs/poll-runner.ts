@@ -2,6 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { users } from "../../../drizzle/auth.ts";
 import { runners, runs } from "../../../drizzle/runs.ts";
+import { stopAll } from "../../core/bus.ts";
 import { later, SECOND } from "../../core/clock.ts";
 import { BrokerError } from "../../core/errors.ts";
 import { only } from "../../db/pool.ts";
@@ -71,16 +72,12 @@ export const pollRunner = defineOperation({
     const here = and(eq(runs.workspaceId, workspace), eq(runs.runnerId, runner.id), isLive);
     try {
       return await wait(Math.min(POLL_SECONDS, config.staleAfter / SECOND / 3), {
-        on(wake) {
-          const stops = [
+        on: (wake) =>
+          stopAll(
             bus.on({ kind: "runner", workspace, id: runner.id }, wake),
             bus.on({ kind: "reset", workspace }, wake),
             ...demand.on(wake),
-          ];
-          return () => {
-            for (const stop of stops) stop();
-          };
-        },
+          ),
         async look() {
           const [known, starting, stop] = await Promise.all([
             db.orm.$count(runners, identifiedAs(principal, identity)),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { stopAll } from "../../core/bus.ts";
 import * as field from "../../core/fields.ts";
 import { limits } from "../../core/limits.ts";
 import { present } from "../../core/results.ts";
@@ -9,7 +10,7 @@ import { act, type Caller, type CallersBoard } from "./act.ts";
 import { claim, requireAbleToClaim } from "./moves/claim.ts";
 import { found, heldRows, readyRows, selectTask, selectTasks } from "./records.ts";
 import { isHeldBy, queuesOf, shownTask, showTask, type Task } from "./task.ts";
-import { all, onTask, onWork } from "./waiters.ts";
+import { onTask, onWork } from "./waiters.ts";
 
 type Claimant = Caller & Pick<Call, "wait">;
 
@@ -34,7 +35,7 @@ function take(board: CallersBoard, task: Task) {
 
 /** A waiting claimant may be paused, leave or change its role. */
 const onClaimant = ({ broker: { bus }, agent: { workspaceId: workspace, id } }: Claimant, wake: () => void) =>
-  all(
+  stopAll(
     bus.on({ kind: "agent", workspace, id }, (hint) => hint && wake()),
     bus.on({ kind: "pause", workspace }, (hint) => hint?.name === "all" && wake()),
   );
@@ -45,7 +46,7 @@ function claimNext(call: Claimant, seconds: number) {
   let agent = call.agent;
   return call.wait(seconds, {
     on: (wake) =>
-      all(
+      stopAll(
         onWork(broker, workspace, {
           get queues() {
             return queuesOf(agent);
@@ -83,7 +84,7 @@ async function claimOne(call: Claimant, id: number, seconds: number) {
       },
     );
   const taken = await call.wait(seconds, {
-    on: (wake) => all(onTask(call.broker, workspace, id, wake), onClaimant(call, wake)),
+    on: (wake) => stopAll(onTask(call.broker, workspace, id, wake), onClaimant(call, wake)),
     look: () => attempt(seconds > 0),
     done: (outcome) => outcome !== undefined,
   });

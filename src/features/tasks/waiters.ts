@@ -1,16 +1,10 @@
+import { stopAll } from "../../core/bus.ts";
 import { alongIndexes } from "../../db/locks.ts";
 import { type Broker, type Chore, perBroker } from "../broker.ts";
 
-/** One way to stop several listeners. */
-export function all(...stops: (() => void)[]) {
-  return () => {
-    for (const stop of stops) stop();
-  };
-}
-
 /** Calls `wake` when a task changes, or a reset deletes it. Returns how to stop. */
 export const onTask = ({ bus }: Broker, workspace: number, id: number, wake: () => void) =>
-  all(bus.on({ kind: "task", workspace, id }, wake), bus.on({ kind: "reset", workspace }, wake));
+  stopAll(bus.on({ kind: "task", workspace, id }, wake), bus.on({ kind: "reset", workspace }, wake));
 
 export interface Waiter {
   /** Those it may take from. */

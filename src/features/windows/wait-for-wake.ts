@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { windows } from "../../../drizzle/windows.ts";
+import { stopAll } from "../../core/bus.ts";
 import { earlier, later, SECOND } from "../../core/clock.ts";
 import { withBoard } from "../../db/transaction.ts";
 import { keepOnline } from "../agents/last-seen.ts";
@@ -28,7 +29,7 @@ async function mailToRingFor(broker: Broker, window: Window, agent: Agent) {
 /** Calls `wake` on whatever may make a window ring, or give it another agent. */
 function onChange(broker: Broker, workspace: number, agent: Agent | undefined, wake: () => void) {
   const { bus } = broker;
-  const stops = [
+  return stopAll(
     bus.on({ kind: "reset", workspace }, wake),
     bus.on({ kind: "agent", workspace, id: agent?.id }, wake),
     ...(agent
@@ -39,10 +40,7 @@ function onChange(broker: Broker, workspace: number, agent: Agent | undefined, w
           keepOnline(broker, agent.id),
         ]
       : []),
-  ];
-  return () => {
-    for (const stop of stops) stop();
-  };
+  );
 }
 
 export const waitForWake = defineOperation({

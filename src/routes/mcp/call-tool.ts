@@ -20,6 +20,11 @@ function isClaudeCode(context: ServerContext): boolean {
   return name === "claude-code" || !!exchangeOf(context).headers["user-agent"]?.startsWith("claude-code/");
 }
 
+export const failedResult = (error: unknown): CallToolResult => ({
+  content: [{ type: "text", text: JSON.stringify(error) }],
+  isError: true,
+});
+
 export async function callTool(
   broker: Broker,
   { params }: CallToolRequest,
@@ -44,6 +49,6 @@ export async function callTool(
     return { content: [{ type: "text", text: json }], structuredContent: value };
   } catch (error) {
     // The dispatcher throws only errors that are written for the caller.
-    return { content: [{ type: "text", text: JSON.stringify(error) }], isError: true };
+    return failedResult(error);
   }
 }

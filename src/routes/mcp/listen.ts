@@ -1,6 +1,8 @@
 // Subscriptions in 2026-07-28: one `subscriptions/listen` request names them, and its own response delivers on them.
+
 import type { ServerResponse } from "node:http";
 import { createMcpHandler, type SubscriptionsListenRequest } from "@modelcontextprotocol/server";
+import { stopAll } from "../../core/bus.ts";
 import { BrokerError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
 import { checkRoom, openStream } from "../../dispatch/open-stream.ts";
@@ -56,9 +58,6 @@ export async function listen(
         flush();
       }).stop,
   );
-  stops.push(openStream(broker, { principal }, handler.close));
-  response.on("drain", flush).once("close", () => {
-    for (const stop of stops) stop();
-  });
+  response.on("drain", flush).once("close", stopAll(...stops, openStream(broker, { principal }, handler.close)));
   return answer;
 }

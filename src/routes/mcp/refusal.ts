@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type { BrokerError } from "../../core/errors.ts";
 import { limits } from "../../core/limits.ts";
 import { type Env, errorResponse } from "../guards.ts";
+import { failedResult } from "./call-tool.ts";
 import { plainRequest } from "./era.ts";
 
 /**
@@ -15,7 +16,6 @@ export async function refuseCall(c: Context<Env>, error: BrokerError): Promise<R
   const plain = readable ? plainRequest(await c.req.json().catch(() => {}), headers) : undefined;
   if (plain?.request.method !== "tools/call") return errorResponse(c, error);
 
-  const result = { content: [{ type: "text", text: JSON.stringify(error) }], isError: true };
   const complete = plain.era === "modern" ? { resultType: "complete" } : {};
-  return c.json({ jsonrpc: "2.0", id: plain.request.id, result: { ...result, ...complete } });
+  return c.json({ jsonrpc: "2.0", id: plain.request.id, result: { ...failedResult(error), ...complete } });
 }
